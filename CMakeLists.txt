@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(spur VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(BUILD_TESTING "Build the tests" ON)
+option(SPUR_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+# Each folder may use only those before it, and no program's folder uses another's.
+add_subdirectory(proto)
+foreach(room base model syntax config scheduler cluster store net controller agent supervisor cli)
+  add_subdirectory(src/${room})
+endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,59 @@
+# How Spur's libraries, programs and tests are built.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2")
+
+# Most of a small file's compile time goes on the headers that all share, so files are compiled in batches.
+# Names that are private to a file must therefore be unique within its target.
+option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12 CACHE STRING "Files in a batch; 0 for a whole target")
+
+add_compile_options(-ffunction-sections -fdata-sections -fstack-protector-strong -fvisibility=hidden)
+add_link_options(-Wl,--gc-sections,--as-needed,-z,relro,-z,now)
+
+function(spur_configure target)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                         -Wno-missing-field-initializers $<$<BOOL:${SPUR_WERROR}>:-Werror>)
+endfunction()
+
+# spur_library(NAME SOURCES file... USES target...)
+function(spur_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  add_library(${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(${name} PUBLIC ${ARG_USES})
+  spur_configure(${name})
+endfunction()
+
+# spur_program(NAME IN folder SOURCES file... USES target... [LINKS name...])
+# The build tree has the layout of an installed one, so programs find each other in both.
+function(spur_program name)
+  cmake_parse_arguments(ARG "" "IN" "SOURCES;USES;LINKS" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE ${ARG_USES})
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
+  spur_configure(${name})
+  set(folder ${PROJECT_BINARY_DIR}/${ARG_IN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
+  install(TARGETS ${name} DESTINATION ${ARG_IN})
+  file(MAKE_DIRECTORY ${folder})
+  foreach(link IN LISTS ARG_LINKS)
+    file(CREATE_LINK ${name} ${folder}/${link} SYMBOLIC)
+    install(FILES ${folder}/${link} DESTINATION ${ARG_IN})
+  endforeach()
+endfunction()
+
+# spur_test(NAME SOURCES file... USES target...)
+function(spur_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;USES" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE ${ARG_USES} GTest::gmock GTest::gtest_main)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  # Optimising the tests' own code would take far longer than running it.
+  target_compile_options(${name} PRIVATE -O0 -U_FORTIFY_SOURCE)
+  spur_configure(${name})
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 300)
+endfunction()

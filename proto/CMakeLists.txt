@@ -1,0 +1,15 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+
+foreach(name job site client node store stream)
+  add_custom_command(
+    OUTPUT ${generated}/proto/${name}.pb.cc ${generated}/proto/${name}.pb.h
+    COMMAND protobuf::protoc --proto_path=${PROJECT_SOURCE_DIR} --cpp_out=${generated} proto/${name}.proto
+    DEPENDS ${name}.proto)
+  list(APPEND sources ${generated}/proto/${name}.pb.cc)
+endforeach()
+
+add_library(spur_proto STATIC ${sources})
+set_target_properties(spur_proto PROPERTIES UNITY_BUILD OFF)
+target_include_directories(spur_proto SYSTEM PUBLIC ${generated})
+target_link_libraries(spur_proto PUBLIC protobuf::libprotobuf-lite Threads::Threads)

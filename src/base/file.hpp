@@ -1,0 +1,26 @@
+// Blocking reads and writes of whole files. Errors name the path.
+#pragma once
+
+#include <fcntl.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "base/fd.hpp"
+#include "base/result.hpp"
+
+namespace spur {
+
+// A relative path starts from the open folder `at`.
+Result<UniqueFd> open_file(const std::string& path, int flags, mode_t mode = 0, int at = AT_FDCWD);
+
+// These stop with EFBIG as soon as there is more than `limit`.
+Result<std::string> read_all(int fd, std::size_t limit);
+Result<std::string> read_file(const std::string& path, std::size_t limit, int at = AT_FDCWD);
+
+// Waits if the descriptor is non-blocking and full.
+Status write_all(int fd, std::string_view bytes);
+Status write_file(const std::string& path, std::string_view bytes, mode_t mode, int at = AT_FDCWD);
+
+}  // namespace spur

@@ -1,0 +1,89 @@
+#include "base/host.hpp"
+
+#include <grp.h>
+#include <pwd.h>
+#include <sys/random.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "base/result.hpp"
+#include "base/text.hpp"
+
+namespace spur {
+namespace {
+
+// Calls one of the getpwuid_r family, with a buffer that grows until the entry fits.
+template <class Key, class Entry, class Read>
+auto look_up(int (*find)(Key, Entry*, char*, std::size_t, Entry**), Key key, Read read)
+    -> std::optional<decltype(read(Entry{}))> {
+  Entry entry{};
+  Entry* found = nullptr;
+  std::vector<char> buffer(1024);
+  while (find(key, &entry, buffer.data(), buffer.size(), &found) == ERANGE) buffer.resize(buffer.size() * 4);
+  if (found == nullptr) return std::nullopt;
+  return read(entry);
+}
+
+}  // namespace
+
+std::string short_host_name() {
+  utsname names{};
+  ::uname(&names);
+  return std::string(split(names.nodename, '.').front());
+}
+
+std::filesystem::path install_prefix() {
+  // Programs are one folder deep, in bin/ or libexec/.
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+std::optional<std::string> environment_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  if (value == nullptr) return std::nullopt;
+  return value;
+}
+
+std::string random_bytes(std::size_t count) {
+  std::string bytes(count, '\0');
+  SPUR_ASSERT(::getentropy(bytes.data(), count) == 0);
+  return bytes;
+}
+
+std::optional<Account> find_account(uid_t uid) {
+  return look_up(::getpwuid_r, uid, [](const passwd& user) {
+    return Account{user.pw_name, user.pw_uid, user.pw_gid, user.pw_dir, user.pw_shell};
+  });
+}
+
+std::optional<uid_t> find_uid(const std::string& name_or_number) {
+  const auto uid = look_up(::getpwnam_r, name_or_number.c_str(), [](const passwd& user) { return user.pw_uid; });
+  return uid ? uid : to_integer<uid_t>(name_or_number);
+}
+
+std::optional<gid_t> find_gid(const std::string& name_or_number) {
+  const auto gid = look_up(::getgrnam_r, name_or_number.c_str(), [](const group& entry) { return entry.gr_gid; });
+  return gid ? gid : to_integer<gid_t>(name_or_number);
+}
+
+std::string user_name(uid_t uid) {
+  const std::optional<Account> account = find_account(uid);
+  return account ? account->name : std::to_string(uid);
+}
+
+std::string group_name(gid_t gid) {
+  return look_up(::getgrgid_r, gid, [](const group& entry) { return std::string(entry.gr_name); })
+      .value_or(std::to_string(gid));
+}
+
+std::vector<gid_t> groups_of(const std::string& user, gid_t primary) {
+  int count = 64;
+  std::vector<gid_t> groups(count);
+  while (::getgrouplist(user.c_str(), primary, groups.data(), &count) < 0) groups.resize(count);
+  groups.resize(count);
+  return groups;
+}
+
+}  // namespace spur

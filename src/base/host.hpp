@@ -1,0 +1,43 @@
+// Facts about this machine and this process.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spur {
+
+// Up to the first dot.
+std::string short_host_name();
+
+// The folder that holds bin/ and libexec/, wherever the tree has been moved.
+std::filesystem::path install_prefix();
+
+std::optional<std::string> environment_variable(const std::string& name);
+
+std::string random_bytes(std::size_t count);
+
+struct Account {
+  std::string name;
+  uid_t uid = 0;
+  gid_t gid = 0;
+  std::string home;
+  std::string shell;
+};
+
+std::optional<Account> find_account(uid_t uid);
+// A number needs no entry in the user database.
+std::optional<uid_t> find_uid(const std::string& name_or_number);
+std::optional<gid_t> find_gid(const std::string& name_or_number);
+// The number, where there is no name.
+std::string user_name(uid_t uid);
+std::string group_name(gid_t gid);
+// `primary`, and every group that lists the user.
+std::vector<gid_t> groups_of(const std::string& user, gid_t primary);
+
+}  // namespace spur

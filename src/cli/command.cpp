@@ -1,0 +1,44 @@
+#include "cli/command.hpp"
+
+#include <cstdio>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+
+namespace spur::cli {
+
+int answer(Inquiry inquiry, const Command& command, const Invocation& invocation) {
+  std::string text;
+  if (inquiry == Inquiry::kVersion) {
+    text = invocation.native ? fmt::format("spur {}\n", kVersion)
+                             : fmt::format("slurm {} (spur {})\n", kSlurmVersion, kVersion);
+  } else {
+    text = fmt::format("Usage: {}{} {}\n", invocation.native ? "spur " : "", invocation.name, command.usage);
+  }
+  if (inquiry == Inquiry::kHelp) {
+    text += fmt::format("{}\n\n{}", command.summary, describe_options(command.options()));
+    if (command.details != nullptr) text += "\n" + command.details();
+  }
+  return write_all(STDOUT_FILENO, text) ? 0 : 1;
+}
+
+void print_notice(const Invocation& invocation, std::string_view text) {
+  std::fputs(fmt::format("{}: {}\n", invocation.name, printable(text)).c_str(), stderr);
+}
+
+void print_hint(const Invocation& invocation, std::string_view text) {
+  print_notice(invocation, fmt::format("hint: {}", text));
+}
+
+void print_hints(const Invocation& invocation, const Error& error) {
+  if (!error.cause.empty()) print_hint(invocation, error.cause);
+  if (!error.cure.empty()) print_hint(invocation, error.cure);
+}
+
+void print_error(const Invocation& invocation, const Error& error) {
+  print_notice(invocation, "error: " + error.message);
+  print_hints(invocation, error);
+}
+
+}  // namespace spur::cli

@@ -1,0 +1,1 @@
+spur_library(spur_cli_views SOURCES commands.cpp USES spur_cli)

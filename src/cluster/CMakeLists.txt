@@ -1,0 +1,2 @@
+add_library(spur_cluster INTERFACE)
+target_link_libraries(spur_cluster INTERFACE spur_config)

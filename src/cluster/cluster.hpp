@@ -1,0 +1,52 @@
+// The controller's state machine. It has no clock, socket, file, thread or random source: inputs change its memory, and
+// settle() says what to save and what to send. So tests and simulations run the real thing.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/result.hpp"
+#include "base/time.hpp"
+#include "cluster/effects.hpp"
+#include "model/site.hpp"
+
+namespace spur {
+
+struct State;
+
+// The controller itself.
+struct Identity {
+  std::string host;
+  uid_t uid = 0;                    // If not root or `slurm_user`, the cluster serves this user alone.
+  std::optional<uid_t> slurm_user;  // An administrator, like root and `uid`.
+};
+
+class Cluster {
+ public:
+  // `stored` holds the jobs that are unfinished, completing or ended within MinJobAge, each as its last attempt, with
+  // their unfinished steps; and all nodes, partition changes, unexpired receipts, counters and the store's id.
+  Cluster(Site site, Identity identity, pb::Records stored, Time now);
+  ~Cluster();
+
+  // A create_step must come with 32 random bytes in its `key`.
+  void on_request(const Caller& caller, pb::Request request, Time now);
+  // `closed` if the command was seen to close its connection, and not just lost from sight.
+  void on_session_end(SessionId session, bool closed, Time now);
+
+  // Everything but `relayed`, whose frames come as requests.
+  void on_agent_message(const AgentLink& link, const pb::FromAgent& message, Time now);
+  void on_link_end(LinkId link, Time now);
+
+  // Does what has fallen due, starts what can start, and hands over all effects since the last call. To be called after
+  // each batch of inputs, and at next_wake().
+  Effects settle(Time now);
+  std::optional<Time> next_wake() const;
+
+  bool needs_groups() const;
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace spur

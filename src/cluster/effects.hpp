@@ -1,0 +1,73 @@
+// What the state machine is told, and what it wants done.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/log.hpp"
+#include "proto/client.pb.h"
+#include "proto/node.pb.h"
+#include "proto/store.pb.h"
+
+namespace spur {
+
+// A command's connection, direct or relayed, and an agent's. Neither number is used twice.
+enum class SessionId : std::uint64_t {};
+enum class LinkId : std::uint64_t {};
+
+// Who sent a request, as the kernel or MUNGE says.
+struct Caller {
+  SessionId session{};
+  uid_t uid = 0;
+  gid_t gid = 0;
+  std::vector<std::string> groups;  // By name, and only while Cluster::needs_groups().
+};
+
+struct AgentLink {
+  LinkId id{};
+  uid_t uid = 0;
+  std::string address;  // Empty on the controller's own machine.
+};
+
+// Nothing here may leave the controller until `records`, and those of all earlier Effects, are on disk.
+struct Effects {
+  struct Reply {
+    SessionId session{};
+    pb::Reply reply;
+  };
+  // A Launch whose job is a batch job and whose node_index is 0 still lacks its payload, which only the store has.
+  // After a refusal the link is to be closed.
+  struct Order {
+    LinkId link{};
+    pb::ToAgent message;
+  };
+  // A request that has been authorised, and that the store is to answer.
+  struct Lookup {
+    SessionId session{};
+    pb::Request request;
+    std::uint32_t payload = 0;  // For get_script.
+  };
+  struct Mail {
+    std::optional<std::string> recipient;  // Else the user.
+    uid_t uid = 0;
+    std::string subject;
+  };
+  struct Note {
+    log::Level level = log::Level::kInfo;
+    std::string text;
+  };
+
+  pb::Records records;
+  std::vector<Order> orders;  // To be sent before the replies.
+  std::vector<Reply> replies;
+  std::vector<Lookup> lookups;
+  std::vector<Mail> mail;
+  std::vector<Note> notes;
+  std::vector<LinkId> dropped_links;  // Silent too long, or replaced: close them. The cluster need not be told.
+};
+
+}  // namespace spur

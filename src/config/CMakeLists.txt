@@ -1,0 +1,2 @@
+add_library(spur_config INTERFACE)
+target_link_libraries(spur_config INTERFACE spur_syntax)

@@ -1,0 +1,14 @@
+// The keys of a PartitionName line, which `scontrol update` takes too.
+#pragma once
+
+#include <string_view>
+
+#include "base/result.hpp"
+#include "proto/site.pb.h"
+
+namespace spur {
+
+// Refuses a key that is unknown or not supported. Nodes= is checked for its syntax only.
+Status set_partition_key(pb::Partition& partition, std::string_view key, std::string_view value);
+
+}  // namespace spur

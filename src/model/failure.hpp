@@ -1,0 +1,29 @@
+// Errors as they travel between programs, and the lines of Slurm's that more than one program must know.
+#pragma once
+
+#include <string_view>
+
+#include "base/result.hpp"
+#include "proto/client.pb.h"
+
+namespace spur {
+
+constexpr std::string_view kAccessDenied = "Access/permission denied";
+constexpr std::string_view kInvalidJobId = "Invalid job id specified";
+// sbatch prints this one without "Batch job submission failed".
+constexpr std::string_view kInvalidGres = "Invalid generic resource (gres) specification";
+
+inline pb::Failure to_failure(const Error& error) {
+  pb::Failure failure;
+  failure.set_code(static_cast<std::uint32_t>(error.code));
+  failure.set_message(error.message);
+  failure.set_cause(error.cause);
+  failure.set_cure(error.cure);
+  return failure;
+}
+
+inline Error to_error(const pb::Failure& failure) {
+  return {static_cast<Errc>(failure.code()), failure.message(), failure.cause(), failure.cure()};
+}
+
+}  // namespace spur

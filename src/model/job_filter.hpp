@@ -1,0 +1,20 @@
+// Which jobs a filter picks. The queue and the history select with the same code.
+#pragma once
+
+#include <optional>
+
+#include "model/index_set.hpp"
+#include "proto/client.pb.h"
+
+namespace spur {
+
+// Whether the selector names the record, or some of the waiting tasks that it holds. Its step is not looked at.
+bool selects(const pb::JobSelector& selector, const pb::JobRecord& job);
+
+// Every part of the filter but its states, whose meaning differs between the queue and the history.
+bool matches(const pb::JobFilter& filter, const pb::JobRecord& job);
+
+// For an array's shared record: those of its waiting tasks that the filter picks.
+IndexSet selected_tasks(const pb::JobFilter& filter, const pb::JobRecord& job);
+
+}  // namespace spur

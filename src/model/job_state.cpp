@@ -1,0 +1,50 @@
+#include "model/job_state.hpp"
+
+#include <sys/wait.h>
+
+#include <algorithm>
+
+namespace spur {
+
+std::string_view state_name(pb::JobState state) {
+  const std::string_view name = pb::JobState_Name(state);
+  return name.empty() ? "UNKNOWN" : name.substr(std::string_view("JOB_").size());
+}
+
+bool has_ended(pb::JobState state) {
+  return state != pb::JOB_PENDING && state != pb::JOB_RUNNING && state != pb::JOB_SUSPENDED;
+}
+
+bool is_completing(const pb::JobRecord& job) { return has_ended(job.state()) && !job.unreleased().empty(); }
+
+bool is_array_remainder(const pb::JobRecord& job) { return job.has_array() && !job.array().has_task(); }
+
+RunId run_of(const pb::JobRecord& job) { return {JobId{job.id()}, Attempt{job.attempt()}}; }
+
+Seconds time_used(const pb::JobRecord& job, Time now) {
+  if (job.start_time() == 0) return Seconds{0};
+  std::int64_t until = to_epoch(now);
+  if (job.state() == pb::JOB_SUSPENDED) until = job.suspend_time();
+  if (has_ended(job.state())) until = job.end_time();
+  return Seconds{std::max<std::int64_t>(0, until - job.start_time() - job.suspended_seconds())};
+}
+
+int shell_status(const pb::ExitStatus& exit) {
+  return static_cast<int>(exit.signal() != 0 ? 128 + exit.signal() : exit.code());
+}
+
+const pb::ExitStatus& worse_exit(const pb::ExitStatus& a, const pb::ExitStatus& b) {
+  return shell_status(b) > shell_status(a) ? b : a;
+}
+
+pb::ExitStatus exit_from_wait_status(int wait_status) {
+  pb::ExitStatus exit;
+  if (WIFSIGNALED(wait_status)) {
+    exit.set_signal(WTERMSIG(wait_status));
+  } else {
+    exit.set_code(WEXITSTATUS(wait_status));
+  }
+  return exit;
+}
+
+}  // namespace spur

@@ -1,0 +1,40 @@
+// Questions about a job that every program asks in the same way.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/time.hpp"
+#include "model/ids.hpp"
+#include "proto/job.pb.h"
+
+namespace spur {
+
+// COMPLETED, NODE_FAIL...
+std::string_view state_name(pb::JobState state);
+
+// This attempt will not run any more, though it may still be completing.
+bool has_ended(pb::JobState state);
+bool is_completing(const pb::JobRecord& job);
+
+// The record that the waiting tasks of an array share.
+bool is_array_remainder(const pb::JobRecord& job);
+
+RunId run_of(const pb::JobRecord& job);
+
+// Without the time that it spent suspended.
+Seconds time_used(const pb::JobRecord& job, Time now);
+
+// The status that a shell would show: the code, or 128 plus the signal.
+int shell_status(const pb::ExitStatus& exit);
+
+// Whichever has the higher shell status.
+const pb::ExitStatus& worse_exit(const pb::ExitStatus& a, const pb::ExitStatus& b);
+
+pb::ExitStatus exit_from_wait_status(int wait_status);
+
+inline std::uint64_t count_of(const pb::Gres& gres) { return gres.has_count() ? gres.count() : 1; }
+
+}  // namespace spur

@@ -1,0 +1,112 @@
+// A site's configuration as plain values. The defaults are those of a cluster with no file at all.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "proto/site.pb.h"
+
+namespace spur {
+
+// All that a command needs to find the controller.
+struct Contact {
+  std::string cluster = "spur";
+  std::optional<std::string> host;     // SlurmctldHost. Without one the controller is on this machine.
+  std::optional<std::string> address;  // Its address, if not its name.
+  std::uint16_t controller_port = 6817;
+  std::uint16_t agent_port = 6818;
+  std::optional<std::string> user;  // SlurmUser
+  bool munge = false;               // Machines know each other through MUNGE.
+  std::string munge_socket;         // AuthInfo=socket=
+};
+
+// A NodeName line's word on one node. What it omits is measured.
+struct NodeDefinition {
+  enum class State { kUnknown, kDown, kDrain };
+
+  std::string name;
+  std::string host;  // NodeHostname and NodeAddr, with their defaults filled in.
+  std::string address;
+  std::optional<std::uint16_t> port;
+  std::optional<std::uint32_t> cpus;
+  std::optional<std::uint32_t> sockets;  // Over all boards.
+  std::optional<std::uint32_t> cores_per_socket;
+  std::optional<std::uint32_t> threads_per_core;
+  std::optional<std::uint64_t> memory_mb;
+  std::optional<std::uint64_t> tmp_disk_mb;
+  std::optional<std::vector<pb::Gres>> gres;
+  std::string features;  // Comma-separated.
+  std::uint32_t weight = 1;
+  State state = State::kUnknown;
+  std::string reason;
+};
+
+struct Policy {
+  enum class Enforcement { kNo, kAny, kAll };
+
+  pb::MemoryRules memory;
+  std::optional<std::uint32_t> default_cpus_per_gpu;
+  bool allocate_whole_cores = true;      // Not CR_CPU.
+  bool allocate_whole_nodes = false;     // select/linear
+  bool memory_is_consumable = true;      // False if SelectTypeParameters is given, and without _Memory.
+  bool prefer_idle_nodes = false;        // CR_LLN
+  bool spread_shards = false;            // LL_SHARED_GRES
+  bool backfill = true;                  // Not sched/builtin.
+  std::uint32_t reservation_depth = 16;  // How many blocked jobs backfill must not delay.
+  Enforcement enforce_partition_limits = Enforcement::kNo;
+  bool requeue = true;                   // JobRequeue
+  Seconds requeue_delay{0};              // SchedulerParameters=requeue_delay
+  bool kill_invalid_dependency = false;  // DependencyParameters=kill_invalid_depend
+  std::uint32_t first_job_id = 1;
+  std::uint32_t max_array_size = 1001;
+  std::optional<std::uint32_t> max_job_count;  // Enforced only if the file gives it.
+  std::uint32_t max_step_count = 40000;
+  Seconds min_job_age{300};  // 0 keeps finished jobs in the queue for ever.
+  Seconds kill_wait{30};
+  Minutes over_time_limit{0};
+  Seconds node_timeout{300};            // SlurmdTimeout; 0 is for ever.
+  std::uint32_t return_to_service = 1;  // Slurm's 0, 1 or 2.
+  bool kill_on_bad_exit = false;
+  Seconds wait_time{0};
+  bool append_to_output = false;  // JobFileAppend
+  bool confine = true;            // Not TaskPlugin=task/none.
+  bool config_overrides = false;
+  std::string default_mpi;  // Empty if the file has no MpiDefault.
+  std::string tmp_dir = "/tmp";
+  std::vector<std::string> gres_types;
+  std::vector<std::string> tracked_tres;  // AccountingStorageTRES
+};
+
+// Paths may hold %n and %h.
+struct DaemonSettings {
+  std::optional<std::string> state_dir;
+  std::optional<std::string> spool_dir;
+  std::optional<std::string> controller_log;
+  std::optional<std::string> agent_log;
+  std::string controller_log_level = "info";
+  std::string agent_log_level = "info";
+  std::string mail_program = "/bin/mail";
+  std::string mail_domain;
+};
+
+struct Site {
+  std::optional<std::string> path;  // Of slurm.conf.
+  Contact contact;
+  Policy policy;
+  DaemonSettings daemons;
+  std::vector<NodeDefinition> nodes;  // With none, any node that may join is taken as it is.
+  // In the file's order. With none in the file, there is one named "default" that has every node.
+  std::vector<pb::Partition> partitions;
+  // gres.conf, if this machine has one: the lines for each defined node, and under "" those that name no node.
+  std::optional<std::map<std::string, std::vector<pb::GresLine>>> gres;
+  std::vector<pb::Setting> listing;   // For `scontrol show config`, defaults included.
+  std::vector<std::string> warnings;  // Each with its file and line.
+};
+
+}  // namespace spur

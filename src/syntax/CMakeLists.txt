@@ -1,0 +1,2 @@
+add_library(spur_syntax INTERFACE)
+target_link_libraries(spur_syntax INTERFACE spur_model)

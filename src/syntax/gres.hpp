@@ -1,0 +1,25 @@
+// Generic resources: "gpu:a100:2,codec".
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "proto/job.pb.h"
+
+namespace spur {
+
+// A term may begin with "gres/" or "gres:". "none" is the empty list.
+Result<std::vector<pb::Gres>> parse_gres(std::string_view list);
+
+// The value of --gpus and its kin: [TYPE:]COUNT.
+Result<pb::Gres> parse_gpus(std::string_view text);
+
+// NAME[:TYPE][:COUNT], with the count only if it is present.
+std::string format_gres(const pb::Gres& gres);
+
+// [TYPE:]COUNT
+std::string format_gpus(const pb::Gres& gpus);
+
+}  // namespace spur

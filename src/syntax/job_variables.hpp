@@ -1,0 +1,55 @@
+// The SLURM_* variables that describe an allocation to the programs in it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "proto/job.pb.h"
+
+namespace spur {
+
+class Environment {
+ public:
+  Environment() = default;
+  // From ProcessSetup.environment.
+  explicit Environment(std::string_view packed);
+
+  // A name that begins with SLURM_ gets a twin that begins with SPUR_; unset() removes both.
+  void set(const std::string& name, std::string_view value);
+  void set(const std::string& name, std::uint64_t value);
+  void unset(const std::string& name);
+  // Copies the other's variables as they are, with no twins.
+  void overlay(const Environment& other);
+
+  const std::map<std::string, std::string, std::less<>>& variables() const { return variables_; }
+  std::vector<std::string> entries() const;  // NAME=VALUE
+  std::string packed() const;
+
+ private:
+  std::map<std::string, std::string, std::less<>> variables_;
+};
+
+// Removes all that an enclosing job or step has set to describe itself, and leaves the user's own settings.
+void remove_allocation_variables(Environment& environment);
+
+// What is the same on every node: ids, name, partition, node list, counts, and the options that srun inherits.
+// sbatch's script, salloc's command and srun's tasks all get these.
+void set_job_variables(Environment& environment, const pb::JobRecord& job, std::string_view cluster,
+                       std::string_view user);
+
+// SLURM_HET_SIZE, and each component's variables with _HET_GROUP_N after their names.
+void set_het_variables(Environment& environment, std::span<const pb::JobRecord> components, std::string_view cluster,
+                       std::string_view user);
+
+// 8(x2),16
+std::string format_repeats(std::span<const std::uint32_t> counts);
+
+// 0-3,8 for numbers that ascend.
+std::string format_ranges(std::span<const std::uint32_t> numbers);
+
+}  // namespace spur
