@@ -1,0 +1,41 @@
+// A run's processes on this node, step by step. Each runs as the job's user, and neither it nor its descendants can
+// slip away. Callbacks come from the loop, never from inside a member.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "base/result.hpp"
+#include "model/ids.hpp"
+#include "net/loop.hpp"
+#include "supervisor/process_spec.hpp"
+
+namespace spur::supervisor {
+
+class Processes {
+ public:
+  using OnExit = std::function<void(const ProcessEnd&)>;
+
+  virtual ~Processes() = default;
+
+  // Never waits for the new process. While the run is suspended, so is what it starts.
+  virtual Result<pid_t> start(StepId step, const ProcessSpec& spec, OnExit on_exit) = 0;
+
+  // To every process of the step, descendants included.
+  virtual void signal(StepId step, int signal) = 0;
+
+  // SIGCONT and SIGTERM now, and SIGKILL after KillWait.
+  virtual void terminate(StepId step) = 0;
+
+  // Kills what is left of the step, and calls back when nothing is, after every OnExit. Call it once for each step,
+  // when it will start no more.
+  virtual void finish(StepId step, net::Callback on_gone) = 0;
+
+  // The kernel's number for one of NodeShare.cpus. Nothing for a CPU that was declared but does not exist.
+  virtual std::optional<std::uint32_t> kernel_cpu(std::uint32_t logical) const = 0;
+};
+
+}  // namespace spur::supervisor

@@ -1,0 +1,2 @@
+add_library(spur_step INTERFACE)
+target_link_libraries(spur_step INTERFACE spur_process)

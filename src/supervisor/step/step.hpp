@@ -1,0 +1,52 @@
+// One step on this node: its tasks, and their streams to srun.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/host.hpp"
+#include "net/connection.hpp"
+#include "proto/node.pb.h"
+#include "proto/stream.pb.h"
+#include "supervisor/processes.hpp"
+
+namespace spur::supervisor {
+
+// All of it outlives the step.
+struct StepContext {
+  net::Loop& loop;
+  const pb::Launch& launch;
+  const Account& user;  // The job's. Its name is the number if the node does not know the uid.
+  Processes& processes;
+};
+
+class Step {
+ public:
+  // Each is called once, in this order, from the loop and never from inside a member.
+  struct Handlers {
+    std::function<void(const pb::StepEnd&)> on_end;  // None of its processes is left.
+    // Its output has been delivered or given up. The step is destroyed some time after this call returns, and its key
+    // is void. Until then the supervisor stays and admits its streams, even if the run has ended.
+    net::Callback on_done;
+  };
+
+  Step(const StepContext& context, const pb::OpenStep& order, Handlers handlers);
+  ~Step();
+
+  // A connection from the step's user, whose first frame was `open`. The step calls start() on it again. It closes when
+  // the client's own connection does, and when the agent dies.
+  void accept(std::unique_ptr<net::Connection> connection, const pb::StreamOpen& open);
+
+  // Ends the step, at once if it has no tasks yet. It may be called again, and after the end. `why` is JOB_CANCELLED
+  // for a StopStep, the run's reason when the run ends, and JOB_COMPLETED when the script has ended.
+  void stop(pb::JobState why);
+
+  // From scancel, or --signal.
+  void signal(int signal);
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace spur::supervisor
