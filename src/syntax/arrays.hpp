@@ -17,7 +17,7 @@ struct ArraySpec {
 
 Result<ArraySpec> parse_array(std::string_view text);
 
-// As squeue shows the tasks that wait: "1-3,8", "0-15:4", "3-9%2".
+// As squeue shows the tasks that wait: "1-3,8", "0-96:4", "3-9%2".
 std::string format_array(const IndexSet& tasks, std::uint32_t throttle = 0);
 
 }  // namespace spur

@@ -1,0 +1,71 @@
+#include "syntax/gres.hpp"
+
+#include "model/failure.hpp"
+#include "model/job_state.hpp"
+#include "syntax/cursor.hpp"
+#include "syntax/sizes.hpp"
+
+namespace spur {
+namespace {
+
+Failed bad_gres(std::string cause) {
+  return fail(Error{.message = std::string(kInvalidGres),
+                    .cause = std::move(cause),
+                    .cure = "write NAME[:TYPE][:COUNT], as in gpu:2 or gpu:a100:2"});
+}
+
+// A type may begin with a digit, as 2080ti and 1g.5gb do. A mistyped count must not pass for one.
+bool is_meant_as_count(std::string_view text) {
+  Cursor cursor(text);
+  if (cursor.take_while("0123456789+-.").empty()) return false;
+  cursor.take_while("kmgtpKMGTP");
+  if (!cursor.skip("ib")) cursor.skip("b");
+  return cursor.at_end();
+}
+
+Result<pb::Gres> parse_gres_term(std::string_view term) {
+  Cursor cursor(term);
+  if (!cursor.skip("gres/")) cursor.skip("gres:");
+  std::vector<std::string_view> fields = split(cursor.rest(), ':');
+  const auto is_bad = [](std::string_view field) { return field.empty() || field.find(' ') != std::string_view::npos; };
+  if (fields.size() > 3 || std::any_of(fields.begin(), fields.end(), is_bad)) {
+    return bad_gres(fmt::format("'{}' is malformed", term));
+  }
+  pb::Gres gres;
+  gres.set_name(std::string(fields[0]));
+  if (fields.size() == 3 || (fields.size() == 2 && is_meant_as_count(fields[1]))) {
+    const Result<std::uint64_t> count = parse_count(fields.back());
+    if (!count) return bad_gres(count.error().message);
+    gres.set_count(*count);
+    fields.pop_back();
+  }
+  if (fields.size() == 2) gres.set_type(std::string(fields[1]));
+  return gres;
+}
+
+}  // namespace
+
+Result<std::vector<pb::Gres>> parse_gres(std::string_view list) {
+  std::vector<pb::Gres> terms;
+  if (equal_ignoring_case(trim(list), "none")) return terms;
+  for (const std::string& term : split_list(list)) terms.push_back(SPUR_TRY(parse_gres_term(term)));
+  return terms;
+}
+
+Result<pb::Gres> parse_gpus(std::string_view text) {
+  if (text.find(',') != std::string_view::npos) return bad_gres("only one type of GPU can be named here");
+  return parse_gres_term(fmt::format("gpu:{}", trim(text)));
+}
+
+std::string format_gres(const pb::Gres& gres) {
+  std::string text = gres.name();
+  if (!gres.type().empty()) text += ":" + gres.type();
+  if (gres.has_count()) text += ":" + format_count(gres.count());
+  return text;
+}
+
+std::string format_gpus(const pb::Gres& gpus) {
+  return fmt::format("{}{}{}", gpus.type(), gpus.type().empty() ? "" : ":", count_of(gpus));
+}
+
+}  // namespace spur

@@ -1,0 +1,242 @@
+#include "syntax/job_variables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/text.hpp"
+#include "syntax/distribution.hpp"
+#include "syntax/gres.hpp"
+#include "syntax/hostlist.hpp"
+
+namespace spur {
+namespace {
+
+constexpr std::string_view kSlurmPrefix = "SLURM_";
+constexpr std::string_view kSpurPrefix = "SPUR_";
+
+// How the names of the variables that describe a job, a step or a task begin, after SLURM_ or SPUR_.
+constexpr std::string_view kAllocationStems[] = {"ARRAY_",
+                                                 "CLUSTER_NAME",
+                                                 "CPUS_",
+                                                 "CPU_BIND",
+                                                 "DISTRIBUTION",
+                                                 "DIST_PLANESIZE",
+                                                 "GPUS",
+                                                 "GPU_BIND",
+                                                 "GTIDS",
+                                                 "HET_",
+                                                 "JOBID",
+                                                 "JOB_",
+                                                 "LOCALID",
+                                                 "MEM_PER_",
+                                                 "NNODES",
+                                                 "NODEID",
+                                                 "NODELIST",
+                                                 "LAUNCH_NODE_IPADDR",
+                                                 "NPROCS",
+                                                 "NTASKS",
+                                                 "OPEN_MODE",
+                                                 "OVERCOMMIT",
+                                                 "PMI",
+                                                 "PRIO_PROCESS",
+                                                 "PROCID",
+                                                 "PTY_",
+                                                 "RESTART_COUNT",
+                                                 "SHARDS_",
+                                                 "SRUN_COMM_",
+                                                 "STEPID",
+                                                 "STEP_",
+                                                 "SUBMIT_",
+                                                 "TASKS_PER_NODE",
+                                                 "TASK_PID",
+                                                 "THREADS_PER_CORE",
+                                                 "TOPOLOGY_ADDR",
+                                                 "TRES_",
+                                                 "UMASK"};
+
+std::string twin_of(std::string_view name) { return std::string(kSpurPrefix).append(name.substr(kSlurmPrefix.size())); }
+
+bool describes_allocation(std::string_view name) {
+  if (name == "SLURMD_NODENAME") return true;
+  if (!name.starts_with(kSlurmPrefix) && !name.starts_with(kSpurPrefix)) return false;
+  name.remove_prefix(name.find('_') + 1);
+  return std::any_of(std::begin(kAllocationStems), std::end(kAllocationStems),
+                     [&](std::string_view stem) { return name.starts_with(stem); });
+}
+
+// An absent value removes the variable: one left over from elsewhere would be taken for a request.
+template <class Value>
+void set_if(Environment& environment, const std::string& name, bool present, const Value& value) {
+  present ? environment.set(name, value) : environment.unset(name);
+}
+
+void set_identity(Environment& environment, const pb::JobRecord& job, std::string_view cluster, std::string_view user) {
+  const pb::JobSpec& spec = job.spec();
+  environment.set("SLURM_JOB_ID", job.id());
+  environment.set("SLURM_JOBID", job.id());
+  environment.set("SLURM_JOB_NAME", spec.name());
+  environment.set("SLURM_JOB_PARTITION", job.partition());
+  environment.set("SLURM_JOB_USER", user);
+  environment.set("SLURM_JOB_UID", job.uid());
+  environment.set("SLURM_JOB_GID", job.gid());
+  environment.set("SLURM_CLUSTER_NAME", cluster);
+  environment.set("SLURM_SUBMIT_DIR", spec.submit_dir());
+  environment.set("SLURM_SUBMIT_HOST", spec.submit_host());
+  environment.set("SLURM_JOB_START_TIME", job.start_time());
+  // Slurm gives a job without a limit a year.
+  environment.set("SLURM_JOB_END_TIME", job.end_time() != 0 ? job.end_time() : job.start_time() + 365 * 86400);
+  set_if(environment, "SLURM_JOB_ACCOUNT", !spec.account().empty(), spec.account());
+  set_if(environment, "SLURM_JOB_QOS", !spec.qos().empty(), spec.qos());
+  set_if(environment, "SLURM_JOB_RESERVATION", !spec.reservation().empty(), spec.reservation());
+  set_if(environment, "SLURM_JOB_LICENSES", !spec.licenses().empty(), spec.licenses());
+  set_if(environment, "SLURM_RESTART_COUNT", job.restarts() > 0, job.restarts());
+}
+
+void set_array_place(Environment& environment, const pb::JobRecord& job) {
+  const pb::ArrayPlace& array = job.array();
+  set_if(environment, "SLURM_ARRAY_JOB_ID", job.has_array(), array.job());
+  set_if(environment, "SLURM_ARRAY_TASK_ID", job.has_array(), array.task());
+  set_if(environment, "SLURM_ARRAY_TASK_COUNT", job.has_array(), array.count());
+  set_if(environment, "SLURM_ARRAY_TASK_MIN", job.has_array(), array.min());
+  set_if(environment, "SLURM_ARRAY_TASK_MAX", job.has_array(), array.max());
+  set_if(environment, "SLURM_ARRAY_TASK_STEP", job.has_array(), array.step());
+}
+
+void set_layout(Environment& environment, const pb::JobRecord& job) {
+  std::vector<std::uint32_t> cpus;
+  std::vector<std::uint32_t> tasks;
+  const pb::Resources& asked = job.spec().resources();
+  const bool counts_tasks = asked.has_tasks() || asked.has_tasks_per_node() || asked.has_tasks_per_gpu();
+  for (const pb::NodeShare& share : job.nodes()) {
+    cpus.push_back(share.cpus_size());
+    // mpirun takes these for its slots, so a job that named no number of tasks has as many as its CPUs can hold.
+    const std::uint32_t slots = cpus.back() / std::max(asked.cpus_per_task(), 1U);
+    tasks.push_back(counts_tasks ? share.tasks() : std::max(share.tasks(), slots));
+  }
+  const std::string nodes = fold_hosts(job.nodes());
+  environment.set("SLURM_JOB_NODELIST", nodes);
+  environment.set("SLURM_NODELIST", nodes);
+  environment.set("SLURM_JOB_NUM_NODES", job.nodes_size());
+  environment.set("SLURM_NNODES", job.nodes_size());
+  environment.set("SLURM_JOB_CPUS_PER_NODE", format_repeats(cpus));
+  environment.set("SLURM_TASKS_PER_NODE", format_repeats(tasks));
+  const std::uint32_t total = asked.has_tasks() ? asked.tasks() : std::accumulate(tasks.begin(), tasks.end(), 0U);
+  set_if(environment, "SLURM_NTASKS", counts_tasks, total);
+  set_if(environment, "SLURM_NPROCS", counts_tasks, total);
+}
+
+void set_request(Environment& environment, const pb::JobSpec& spec) {
+  const pb::Resources& asked = spec.resources();
+  set_if(environment, "SLURM_NTASKS_PER_NODE", asked.has_tasks_per_node(), asked.tasks_per_node());
+  set_if(environment, "SLURM_NTASKS_PER_GPU", asked.has_tasks_per_gpu(), asked.tasks_per_gpu());
+  set_if(environment, "SLURM_NTASKS_PER_CORE", asked.has_tasks_per_core(), asked.tasks_per_core());
+  set_if(environment, "SLURM_NTASKS_PER_SOCKET", asked.has_tasks_per_socket(), asked.tasks_per_socket());
+  set_if(environment, "SLURM_CPUS_PER_TASK", asked.has_cpus_per_task(), asked.cpus_per_task());
+  set_if(environment, "SLURM_CPUS_PER_GPU", asked.has_cpus_per_gpu(), asked.cpus_per_gpu());
+  set_if(environment, "SLURM_THREADS_PER_CORE", asked.has_threads_per_core(), asked.threads_per_core());
+  set_if(environment, "SLURM_MEM_PER_NODE", asked.has_memory_per_node_mb(), asked.memory_per_node_mb());
+  set_if(environment, "SLURM_MEM_PER_CPU", asked.has_memory_per_cpu_mb(), asked.memory_per_cpu_mb());
+  set_if(environment, "SLURM_MEM_PER_GPU", asked.has_memory_per_gpu_mb(), asked.memory_per_gpu_mb());
+  set_if(environment, "SLURM_GPUS", asked.has_gpus(), format_gpus(asked.gpus()));
+  set_if(environment, "SLURM_GPUS_PER_NODE", asked.has_gpus_per_node(), format_gpus(asked.gpus_per_node()));
+  set_if(environment, "SLURM_GPUS_PER_TASK", asked.has_gpus_per_task(), format_gpus(asked.gpus_per_task()));
+  // These three are also what a user may set for every srun.
+  if (asked.overcommit()) environment.set("SLURM_OVERCOMMIT", 1);
+  if (asked.has_distribution()) environment.set("SLURM_DISTRIBUTION", format_distribution(asked.distribution()));
+  if (spec.open_mode() != pb::OPEN_DEFAULT) {
+    environment.set("SLURM_OPEN_MODE", spec.open_mode() == pb::OPEN_APPEND ? "a" : "t");
+  }
+}
+
+}  // namespace
+
+Environment::Environment(std::string_view packed) {
+  for (const std::string_view entry : split(packed, '\0')) {
+    const std::size_t sign = entry.find('=');
+    if (sign != std::string_view::npos && sign > 0) variables_.emplace(entry.substr(0, sign), entry.substr(sign + 1));
+  }
+}
+
+void Environment::set(const std::string& name, std::string_view value) {
+  variables_[name] = value;
+  if (name.starts_with(kSlurmPrefix)) variables_[twin_of(name)] = value;
+}
+
+void Environment::set(const std::string& name, std::uint64_t value) { set(name, std::to_string(value)); }
+
+void Environment::unset(const std::string& name) {
+  variables_.erase(name);
+  if (name.starts_with(kSlurmPrefix)) variables_.erase(twin_of(name));
+}
+
+void Environment::overlay(const Environment& other) {
+  for (const auto& [name, value] : other.variables_) variables_[name] = value;
+}
+
+std::vector<std::string> Environment::entries() const {
+  std::vector<std::string> entries;
+  entries.reserve(variables_.size());
+  for (const auto& [name, value] : variables_) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::string Environment::packed() const {
+  std::string bytes;
+  for (const auto& [name, value] : variables_) bytes.append(name).append(1, '=').append(value).append(1, '\0');
+  return bytes;
+}
+
+void remove_allocation_variables(Environment& environment) {
+  // Outside a job, such names are the user's own.
+  if (!environment.variables().contains("SLURM_JOB_ID") && !environment.variables().contains("SLURM_JOBID")) return;
+  std::vector<std::string> names;
+  for (const auto& [name, value] : environment.variables()) {
+    if (describes_allocation(name)) names.push_back(name);
+  }
+  for (const std::string& name : names) environment.unset(name);
+}
+
+void set_job_variables(Environment& environment, const pb::JobRecord& job, std::string_view cluster,
+                       std::string_view user) {
+  set_identity(environment, job, cluster, user);
+  set_array_place(environment, job);
+  set_layout(environment, job);
+  set_request(environment, job.spec());
+}
+
+void set_het_variables(Environment& environment, std::span<const pb::JobRecord> components, std::string_view cluster,
+                       std::string_view user) {
+  environment.set("SLURM_HET_SIZE", components.size());
+  for (std::size_t group = 0; group < components.size(); ++group) {
+    Environment own;
+    set_job_variables(own, components[group], cluster, user);
+    for (const auto& [name, value] : own.variables()) {
+      environment.set(fmt::format("{}_HET_GROUP_{}", name, group), value);
+    }
+  }
+}
+
+std::string format_repeats(std::span<const std::uint32_t> counts) {
+  std::vector<std::string> runs;
+  for (auto first = counts.begin(); first != counts.end();) {
+    const auto end = std::find_if(first, counts.end(), [&](std::uint32_t count) { return count != *first; });
+    runs.push_back(end - first == 1 ? std::to_string(*first) : fmt::format("{}(x{})", *first, end - first));
+    first = end;
+  }
+  return join(runs, ",");
+}
+
+std::string format_ranges(std::span<const std::uint32_t> numbers) {
+  std::vector<std::string> runs;
+  for (auto first = numbers.begin(); first != numbers.end();) {
+    auto last = first;
+    while (last + 1 != numbers.end() && last[1] == *last + 1) ++last;
+    runs.push_back(last == first ? std::to_string(*first) : fmt::format("{}-{}", *first, *last));
+    first = last + 1;
+  }
+  return join(runs, ",");
+}
+
+}  // namespace spur
