@@ -1,0 +1,19 @@
+// Where daemons keep their files.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+
+#include "base/result.hpp"
+
+namespace spur {
+
+// The folder beneath which daemons keep what the configuration gives no place to: /var/spool/spur for root, and
+// $XDG_STATE_HOME/spur or ~/.local/state/spur for a user. It may not exist yet.
+Result<std::filesystem::path> default_state_root();
+
+// With any missing parents. Only the folder itself gets `mode`, and only if it is new.
+Status make_folder(const std::filesystem::path& path, mode_t mode);
+
+}  // namespace spur
