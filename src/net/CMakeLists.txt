@@ -1,2 +1,6 @@
-add_library(spur_net INTERFACE)
-target_link_libraries(spur_net INTERFACE spur_base spur_proto)
+spur_library(spur_net
+  SOURCES channel.cpp dial.cpp greeting.cpp listen.cpp loop.cpp munge.cpp socket.cpp stranger.cpp tls.cpp worker.cpp
+  USES spur_base spur_proto ${CMAKE_DL_LIBS})
+# Only the headers: OpenSSL and libmunge are loaded when they are needed.
+target_include_directories(spur_net SYSTEM PRIVATE ${ASIO_INCLUDE_DIR} ${MUNGE_INCLUDE_DIR} ${OPENSSL_INCLUDE_DIR})
+set_source_files_properties(loop.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

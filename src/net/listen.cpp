@@ -1,0 +1,129 @@
+// The listening side of a link: accepts connections, and bounds how many may be unproven and for how long.
+#include <cerrno>
+#include <list>
+
+#include "net/link.hpp"
+#include "net/socket.hpp"
+#include "net/stranger.hpp"
+#include "net/worker.hpp"
+
+namespace spur::net {
+namespace {
+
+using Steady = std::chrono::steady_clock;
+
+constexpr std::size_t kMaxStrangers = 1024;
+constexpr Seconds kStrangerTime{10};
+// In a crowd a stranger makes way this soon. Not at once, or a herd of honest callers would only push each other out.
+constexpr Seconds kCrowdedStrangerTime{1};
+constexpr Duration kCrowdedRetry{100};
+constexpr int kAcceptsInOneTurn = 32;
+constexpr std::size_t kMungeThreads = 4;
+
+// One listening socket. Each has its own strangers, so that noise on the network does not keep local commands out.
+class Door {
+ public:
+  Door(Loop& loop, const Admission& admission, UniqueFd socket)
+      : loop_(loop), admission_(admission), socket_(std::move(socket)) {
+    watch_.when_readable([this] { accept_some(); });
+  }
+
+ private:
+  struct Visit {
+    Steady::time_point since = Steady::now();
+    std::string address;
+    std::unique_ptr<Stranger> stranger;
+  };
+
+  void accept_some() {
+    for (int turn = 0; turn < kAcceptsInOneTurn; ++turn) {
+      if (visits_.size() >= kMaxStrangers) return make_room();
+      Address from;
+      UniqueFd socket(::accept4(socket_.get(), from.get(), &from.size, SOCK_NONBLOCK | SOCK_CLOEXEC));
+      if (socket) {
+        receive(std::move(socket), from);
+      } else if (errno == EAGAIN) {
+        break;
+      } else if (errno != ECONNABORTED) {
+        report({}, fail_errno("accept").value());  // Out of descriptors, most likely.
+        return make_room();
+      }
+    }
+    watch_.when_readable([this] { accept_some(); });
+  }
+
+  void make_room() {
+    dismiss_older_than(kCrowdedStrangerTime);
+    retry_.after(kCrowdedRetry, [this] { accept_some(); });
+  }
+
+  void receive(UniqueFd socket, const Address& from) {
+    Result<Peer> peer = from.storage.ss_family == AF_UNIX ? local_peer(socket.get()) : Peer{.address = host_of(from)};
+    if (!peer) return report({}, peer.error());
+    const auto visit = visits_.insert(visits_.end(), {.address = peer->address});
+    auto stranger = Stranger::receive(loop_, admission_, munge_worker_, std::move(socket), std::move(*peer),
+                                      [this, visit](Result<Link> verdict) { conclude(visit, std::move(verdict)); });
+    if (!stranger) return conclude(visit, fail(stranger.error()));
+    visit->stranger = std::move(*stranger);
+    sweep_later();
+  }
+
+  void conclude(std::list<Visit>::iterator visit, Result<Link> verdict) {
+    const std::string address = std::move(visit->address);
+    visits_.erase(visit);
+    if (!verdict) return report(address, verdict.error());
+    admission_.on_link(std::move(*verdict));
+  }
+
+  void sweep_later() {
+    if (visits_.empty() || std::exchange(sweep_is_due_, true)) return;
+    sweep_.after(kStrangerTime / 2, [this] {
+      sweep_is_due_ = false;
+      dismiss_older_than(kStrangerTime);
+      sweep_later();
+    });
+  }
+
+  void dismiss_older_than(Duration age) {
+    while (!visits_.empty() && Steady::now() - visits_.front().since > age) {
+      conclude(visits_.begin(), fail(Error{.code = Errc::kUnreachable, .message = "it did not say who it is in time"}));
+    }
+  }
+
+  void report(const std::string& address, const Error& error) const {
+    if (admission_.on_refusal) admission_.on_refusal(address, error);
+  }
+
+  Loop& loop_;
+  const Admission& admission_;
+  UniqueFd socket_;
+  Watch watch_{loop_, socket_.get()};
+  Timer retry_{loop_};
+  Timer sweep_{loop_};
+  bool sweep_is_due_ = false;
+  Worker munge_worker_{loop_, kMungeThreads};
+  std::list<Visit> visits_;  // The oldest first.
+};
+
+class Listener final : public Pending {
+ public:
+  Listener(Loop& loop, Admission admission, UniqueFd local, UniqueFd remote)
+      : admission_(std::move(admission)),
+        local_(loop, admission_, std::move(local)),
+        remote_(loop, admission_, std::move(remote)) {}
+
+ private:
+  Admission admission_;
+  Door local_;
+  Door remote_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Pending>> listen(Loop& loop, Admission admission) {
+  UniqueFd local = SPUR_TRY(listen_locally(admission.self, admission.port));
+  UniqueFd remote = SPUR_TRY(listen_on_port(admission.port));
+  return std::make_unique<Listener>(loop, std::move(admission), std::move(local), std::move(remote));
+}
+
+}  // namespace spur::net

@@ -1,0 +1,118 @@
+#include "net/socket.hpp"
+
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/un.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+namespace spur::net {
+namespace {
+
+void set_option(const UniqueFd& socket, int level, int name, int value) {
+  ::setsockopt(socket.get(), level, name, &value, sizeof(value));
+}
+
+Result<UniqueFd> open_socket(int family) {
+  UniqueFd socket(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  if (!socket) return fail_errno("socket");
+  if (family == AF_UNIX) return socket;
+  set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1);
+  // An idle connection to a machine that has vanished breaks after two minutes, and one that has rebooted sooner.
+  set_option(socket, SOL_SOCKET, SO_KEEPALIVE, 1);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, 30);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 10);
+  set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, 9);
+  return socket;
+}
+
+template <class Specific>
+Address address_from(const Specific& specific, std::size_t size = sizeof(Specific)) {
+  Address address{.size = static_cast<socklen_t>(size)};
+  std::memcpy(&address.storage, &specific, size);
+  return address;
+}
+
+Result<UniqueFd> listen_at(UniqueFd socket, const Address& address, std::uint16_t port) {
+  if (::bind(socket.get(), address.get(), address.size) == 0 && ::listen(socket.get(), SOMAXCONN) == 0) return socket;
+  Error error = fail_errno(fmt::format("cannot listen on port {}", port)).value();
+  if (error.system_error == EADDRINUSE) error.cure = "stop the daemon that has it, or configure another port";
+  return fail(std::move(error));
+}
+
+}  // namespace
+
+Address local_address(Role daemon, std::uint16_t port) {
+  const std::string name = fmt::format("spur/{}/{}", daemon == Role::kController ? "controller" : "agent", port);
+  sockaddr_un address{.sun_family = AF_UNIX};
+  name.copy(&address.sun_path[1], name.size());
+  return address_from(address, offsetof(sockaddr_un, sun_path) + 1 + name.size());
+}
+
+Result<std::vector<Address>> resolve(const std::string& host, std::uint16_t port) {
+  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+  addrinfo* list = nullptr;
+  if (const int code = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &list); code != 0) {
+    return fail("cannot find the address of '{}': {}", host, ::gai_strerror(code));
+  }
+  std::vector<Address> addresses;
+  for (const addrinfo* entry = list; entry != nullptr; entry = entry->ai_next) {
+    addresses.push_back(address_from(*entry->ai_addr, entry->ai_addrlen));
+  }
+  ::freeaddrinfo(list);
+  return addresses;
+}
+
+std::string host_of(const Address& address) {
+  constexpr std::string_view kMapped = "::ffff:";
+  std::array<char, NI_MAXHOST> text{};
+  ::getnameinfo(address.get(), address.size, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+  const std::string_view host = text.data();
+  return std::string(host.starts_with(kMapped) && host.find('.') != host.npos ? host.substr(kMapped.size()) : host);
+}
+
+Result<UniqueFd> connect_to(const Address& address) {
+  UniqueFd socket = SPUR_TRY(open_socket(address.storage.ss_family));
+  if (::connect(socket.get(), address.get(), address.size) != 0 && errno != EINPROGRESS) return fail_errno("connect");
+  return socket;
+}
+
+Status connect_outcome(int socket) {
+  int error = 0;
+  socklen_t size = sizeof(error);
+  ::getsockopt(socket, SOL_SOCKET, SO_ERROR, &error, &size);
+  if (error == 0) return {};
+  errno = error;
+  return fail_errno("connect");
+}
+
+Result<UniqueFd> listen_locally(Role daemon, std::uint16_t port) {
+  UniqueFd socket = SPUR_TRY(open_socket(AF_UNIX));
+  return listen_at(std::move(socket), local_address(daemon, port), port);
+}
+
+Result<UniqueFd> listen_on_port(std::uint16_t port) {
+  Result<UniqueFd> socket = open_socket(AF_INET6);
+  Address address = address_from(sockaddr_in6{.sin6_family = AF_INET6, .sin6_port = htons(port)});
+  if (socket) {
+    set_option(*socket, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+  } else {
+    socket = open_socket(AF_INET);
+    address = address_from(sockaddr_in{.sin_family = AF_INET, .sin_port = htons(port)});
+  }
+  SPUR_CHECK(socket);
+  set_option(*socket, SOL_SOCKET, SO_REUSEADDR, 1);
+  return listen_at(std::move(*socket), address, port);
+}
+
+Result<Peer> local_peer(int socket) {
+  ucred credentials{};
+  socklen_t size = sizeof(credentials);
+  if (::getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) return fail_errno("SO_PEERCRED");
+  return Peer{.uid = credentials.uid, .gid = credentials.gid};
+}
+
+}  // namespace spur::net

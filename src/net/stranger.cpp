@@ -1,0 +1,75 @@
+#include "net/stranger.hpp"
+
+#include "net/greeting.hpp"
+#include "net/munge.hpp"
+
+namespace spur::net {
+namespace {
+
+std::optional<std::string> key_for(const Admission& admission, const std::string& identity) {
+  if (identity == kMungeIdentity && admission.munge_socket) return std::string(kMungeKey);
+  if (identity.starts_with(kKeyPrefix) && admission.find_key) {
+    return admission.find_key(identity.substr(kKeyPrefix.size()));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Stranger::Stranger(const Admission& admission, Worker& munge_worker, Peer peer, OnVerdict on_verdict)
+    : admission_(admission), munge_worker_(munge_worker), peer_(std::move(peer)), on_verdict_(std::move(on_verdict)) {}
+
+Result<std::unique_ptr<Stranger>> Stranger::receive(Loop& loop, const Admission& admission, Worker& munge_worker,
+                                                    UniqueFd socket, Peer peer, OnVerdict on_verdict) {
+  std::unique_ptr<Tls> tls;
+  if (!peer.uid) {
+    tls = SPUR_TRY(Tls::server([&admission](const std::string& identity) { return key_for(admission, identity); }));
+  }
+  std::unique_ptr<Stranger> stranger(new Stranger(admission, munge_worker, std::move(peer), std::move(on_verdict)));
+  Stranger& self = *stranger;
+  self.channel_ = std::make_unique<Channel>(loop, std::move(socket), std::move(tls));
+  self.channel_->limit_frames(kMaxGreetingBytes);
+  self.channel_->start({.on_frame = [&self](std::string_view frame) { self.read_greeting(frame); },
+                        .on_close = [&self](Closure /*closure*/) { self.refuse(self.channel_->fault()); }});
+  return stranger;
+}
+
+void Stranger::read_greeting(std::string_view frame) {
+  channel_->stop();
+  const Result<Greeting> greeting = parse_greeting(frame);
+  if (!greeting) return refuse(greeting.error());
+  peer_.role = greeting->role;
+  if (peer_.uid) return admit();
+  const std::string& identity = channel_->tls().identity();
+  if (identity == kMungeIdentity) return exchange_credentials(greeting->credential);
+  peer_.key_name = identity.substr(kKeyPrefix.size());
+  admit();
+}
+
+void Stranger::exchange_credentials(const std::string& credential) {
+  const std::string binding = channel_->tls().channel_binding();
+  munge_worker_.submit([this, alive = std::weak_ptr(alive_), socket = *admission_.munge_socket, credential,
+                        theirs = credential_payload(peer_.role, binding),
+                        ours = credential_payload(admission_.self, binding)]() -> Callback {
+    if (alive.expired()) return nullptr;
+    const Result<Signer> signer = check_credential(socket, credential, theirs);
+    const Result<std::string> answer = signer ? make_credential(socket, ours) : fail(signer.error());
+    return [this, alive, signer, answer] {
+      if (alive.expired()) return;
+      channel_->send_frame(answer ? greeting_frame(admission_.self, *answer) : refusal_frame(answer.error()));
+      if (!answer) return refuse(answer.error());
+      peer_.uid = signer->uid;
+      peer_.gid = signer->gid;
+      admit();
+    };
+  });
+}
+
+void Stranger::admit() {
+  channel_->limit_frames(kMaxFrameBytes);
+  std::exchange(on_verdict_, nullptr)(Link{std::move(channel_), std::move(peer_)});
+}
+
+void Stranger::refuse(const Error& error) { std::exchange(on_verdict_, nullptr)(fail(error)); }
+
+}  // namespace spur::net

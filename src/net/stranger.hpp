@@ -1,0 +1,38 @@
+// A connection that has been accepted, until it has proved who is at its other end.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "net/channel.hpp"
+#include "net/link.hpp"
+#include "net/worker.hpp"
+
+namespace spur::net {
+
+class Stranger {
+ public:
+  // Called once, from the loop. It may destroy the Stranger.
+  using OnVerdict = std::function<void(Result<Link>)>;
+
+  // `peer` holds what is known so far: the kernel's word for a local socket, else the address alone.
+  static Result<std::unique_ptr<Stranger>> receive(Loop& loop, const Admission& admission, Worker& munge_worker,
+                                                   UniqueFd socket, Peer peer, OnVerdict on_verdict);
+
+ private:
+  Stranger(const Admission& admission, Worker& munge_worker, Peer peer, OnVerdict on_verdict);
+
+  void read_greeting(std::string_view frame);
+  void exchange_credentials(const std::string& credential);
+  void admit();
+  void refuse(const Error& error);
+
+  const Admission& admission_;
+  Worker& munge_worker_;
+  Peer peer_;
+  OnVerdict on_verdict_;
+  std::unique_ptr<Channel> channel_;
+  std::shared_ptr<Stranger*> alive_ = std::make_shared<Stranger*>(this);
+};
+
+}  // namespace spur::net
