@@ -1,4 +1,4 @@
-spur_library(spur_cli SOURCES command.cpp USES spur_config spur_net)
+spur_library(spur_cli SOURCES command.cpp controller_client.cpp controller_route.cpp USES spur_config spur_net)
 
 foreach(group submit run views local)
   add_subdirectory(${group})

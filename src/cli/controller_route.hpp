@@ -1,0 +1,14 @@
+// One attempt to reach the controller: its local socket, else the local agent's relay, else TLS with MUNGE.
+#pragma once
+
+#include <memory>
+
+#include "model/site.hpp"
+#include "net/link.hpp"
+
+namespace spur::cli {
+
+// The callback comes once, from the loop, unless the result is destroyed first.
+std::unique_ptr<net::Pending> dial_controller(net::Loop& loop, const Contact& contact, net::OnDialled done);
+
+}  // namespace spur::cli
