@@ -1,5 +1,6 @@
 # What both the script and the steps are started with.
-add_library(spur_process INTERFACE)
-target_link_libraries(spur_process INTERFACE spur_net spur_syntax)
+spur_library(spur_process
+  SOURCES child.cpp containment.cpp node_variables.cpp stop_notice.cpp tracker.cpp
+  USES spur_net spur_node spur_syntax)
 
 add_subdirectory(step)

@@ -1,0 +1,38 @@
+// What a new process does between its birth and its program: shed all that is the supervisor's, become the job's user,
+// and only then touch anything that the user named.
+#pragma once
+
+#include <sys/types.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "supervisor/process_spec.hpp"
+
+namespace spur::supervisor {
+
+struct Credentials {
+  uid_t uid = 0;
+  gid_t gid = 0;
+  std::vector<gid_t> groups;
+};
+
+// Small enough to pass through a pipe in one piece, so all of a run's processes can share one.
+struct StartFailure {
+  pid_t pid = 0;
+  std::array<char, 508> text{};  // Ends with a NUL.
+};
+
+struct ChildSetup {
+  const ProcessSpec& spec;
+  const Credentials& credentials;
+  const std::vector<std::uint32_t>& cpus;  // In place of the spec's.
+  std::string tag;                         // One more variable, unless empty.
+  int failures = -1;                       // Where to write a StartFailure.
+};
+
+// To be called in the new process, with all signals blocked.
+[[noreturn]] void become_job_process(const ChildSetup& setup);
+
+}  // namespace spur::supervisor
