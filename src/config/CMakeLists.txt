@@ -1,2 +1,4 @@
-add_library(spur_config INTERFACE)
-target_link_libraries(spur_config INTERFACE spur_syntax)
+spur_library(spur_config
+  SOURCES cgroup_keys.cpp cluster_keys.cpp contact.cpp gpu_inventory.cpp gres_file.cpp hardware.cpp keys.cpp
+          lines.cpp node_keys.cpp partition_keys.cpp site_files.cpp slurm_file.cpp
+  USES spur_syntax)

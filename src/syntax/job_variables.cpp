@@ -56,14 +56,27 @@ constexpr std::string_view kAllocationStems[] = {"ARRAY_",
                                                  "TRES_",
                                                  "UMASK"};
 
+// The same for those that other software named.
+constexpr std::string_view kForeignStems[] = {"CUDA_VISIBLE_DEVICES",
+                                              "GPU_DEVICE_ORDINAL",
+                                              "ROCR_VISIBLE_DEVICES",
+                                              "PMI_FD",
+                                              "PMI_JOBID",
+                                              "PMI_RANK",
+                                              "PMI_SIZE",
+                                              "PMIX_NAMESPACE",
+                                              "PMIX_RANK",
+                                              "PMIX_SERVER_",
+                                              "SLURMD_NODENAME"};
+
 std::string twin_of(std::string_view name) { return std::string(kSpurPrefix).append(name.substr(kSlurmPrefix.size())); }
 
 bool describes_allocation(std::string_view name) {
-  if (name == "SLURMD_NODENAME") return true;
-  if (!name.starts_with(kSlurmPrefix) && !name.starts_with(kSpurPrefix)) return false;
-  name.remove_prefix(name.find('_') + 1);
-  return std::any_of(std::begin(kAllocationStems), std::end(kAllocationStems),
-                     [&](std::string_view stem) { return name.starts_with(stem); });
+  const bool is_ours = name.starts_with(kSlurmPrefix) || name.starts_with(kSpurPrefix);
+  if (is_ours) name.remove_prefix(name.find('_') + 1);
+  const auto begins = [&](std::string_view stem) { return name.starts_with(stem); };
+  return is_ours ? std::any_of(std::begin(kAllocationStems), std::end(kAllocationStems), begins)
+                 : std::any_of(std::begin(kForeignStems), std::end(kForeignStems), begins);
 }
 
 // An absent value removes the variable: one left over from elsewhere would be taken for a request.

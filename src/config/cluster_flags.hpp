@@ -1,0 +1,149 @@
+// The flags and plugin names that the values of slurm.conf's keys are made of.
+#pragma once
+
+#include "config/keys.hpp"
+#include "model/site.hpp"
+
+namespace spur::config::flags {
+
+using enum Support;
+using Flag = Key<Site>;
+
+template <auto Value, auto Member>
+Status set_policy(Site& site, std::string_view /*value*/) {
+  site.policy.*Member = Value;
+  return {};
+}
+
+template <bool WholeCores, bool Memory>
+Status set_consumables(Site& site, std::string_view /*value*/) {
+  site.policy.allocate_whole_cores = WholeCores;
+  site.policy.memory_is_consumable = Memory;
+  return {};
+}
+
+template <bool Memory>
+Status set_sockets_as_cores(Site& site, std::string_view value) {
+  SPUR_CHECK((set_consumables<true, Memory>(site, value)));
+  return unsupported_value("jobs get whole cores, not whole sockets");
+}
+
+constexpr Flag kSelectType[] = {
+    {"select/cons_tres select/cons_res", kWorks, "jobs share nodes", set_policy<false, &Policy::allocate_whole_nodes>},
+    {"select/linear", kWorks, "jobs get whole nodes", set_policy<true, &Policy::allocate_whole_nodes>},
+};
+
+constexpr Flag kSelectTypeParameters[] = {
+    {"CR_Core", kWorks, "jobs get whole cores", set_consumables<true, false>},
+    {"CR_Core_Memory CR_Memory", kWorks, "jobs get whole cores, and memory", set_consumables<true, true>},
+    {"CR_CPU", kWorks, "jobs get single threads", set_consumables<false, false>},
+    {"CR_CPU_Memory", kWorks, "jobs get single threads, and memory", set_consumables<false, true>},
+    {"CR_Socket", kWorks, "taken as CR_Core, with a warning", set_sockets_as_cores<false>},
+    {"CR_Socket_Memory", kWorks, "taken as CR_Core_Memory, with a warning", set_sockets_as_cores<true>},
+    {"CR_LLN", kWorks, "prefer the least loaded nodes", set_policy<true, &Policy::prefer_idle_nodes>},
+    {"LL_SHARED_GRES", kWorks, "take shards from the least loaded GPU", set_policy<true, &Policy::spread_shards>},
+    {"CR_CORE_DEFAULT_DIST_BLOCK", kNoPurpose, "a task's CPUs are always neighbours"},
+    {"CR_ONE_TASK_PER_CORE CR_Pack_Nodes CR_NO_DIST_BLOCK ENFORCE_BINDING_GRES MULTIPLE_SHARING_GRES_PJ "
+     "ONE_TASK_PER_SHARING_GRES OTHER_CONS_RES OTHER_CONS_TRES",
+     kUnsupported, "tasks are laid out in one way"},
+};
+
+constexpr Flag kSchedulerType[] = {
+    {"sched/backfill", kWorks, "start later jobs that delay no earlier one", set_policy<true, &Policy::backfill>},
+    {"sched/builtin", kWorks, "start jobs in strict order", set_policy<false, &Policy::backfill>},
+};
+
+constexpr Flag kSchedulerParameters[] = {
+    {"reservation_depth", kWorks, "Spur's own: how many blocked jobs backfill must not delay",
+     parse_into<parse_number<1, 10'000>, &Site::policy, &Policy::reservation_depth>},
+    {"requeue_delay", kWorks, "seconds before a requeued job may start again",
+     parse_into<parse_number<>, &Site::policy, &Policy::requeue_delay>},
+    {"kill_invalid_depend", kWorks, "as in DependencyParameters", set_policy<true, &Policy::kill_invalid_dependency>},
+    {"batch_sched_delay bf_continue bf_interval bf_job_part_count_reserve bf_max_job_array_resv bf_max_job_assoc "
+     "bf_max_job_part bf_max_job_start bf_max_job_test bf_max_job_user bf_max_job_user_part bf_max_time "
+     "bf_node_space_size bf_one_resv_per_job bf_resolution bf_running_job_reserve bf_window bf_window_linear "
+     "bf_yield_interval bf_yield_rpc_cnt bf_yield_sleep build_queue_timeout correspond_after_task_cnt "
+     "default_queue_depth defer defer_batch max_rpc_cnt max_sched_time partition_job_depth reduce_completing_frag "
+     "sched_interval sched_max_job_start sched_min_interval step_retry_count step_retry_time",
+     kNoPurpose, "the scheduler is woken by events and reaches the whole queue"},
+    {"bf_hetjob_immediate enable_hetjob_steps enable_job_state_cache disable_job_shrink Ignore_NUMA no_env_cache "
+     "no_backup_scheduling salloc_wait_nodes sbatch_wait_nodes whole_hetjob",
+     kNoPurpose, "this is always so"},
+    {"allow_zero_lic assoc_limit_continue assoc_limit_stop bb_array_stage_cnt bf_allow_magnetic_slot bf_busy_nodes "
+     "bf_hetjob_prio bf_licenses bf_min_age_reserve bf_min_prio_reserve bf_topopt_enable bf_topopt_iterations "
+     "delay_boot disable_hetjob_steps enable_user_top extra_constraints ignore_constraint_validation "
+     "ignore_prefer_validation max_array_tasks max_script_size max_submit_line_size max_switch_wait "
+     "nohold_on_prolog_fail pack_serial_at_end preempt_reorder_count preempt_strict_order preempt_youngest_first "
+     "requeue_on_resume_failure requeue_setup_env_fail spec_cores_first time_min_as_soft_limit",
+     kUnsupported, "the scheduler has no such rule"},
+};
+
+constexpr Flag kDependencyParameters[] = {
+    {"kill_invalid_depend", kWorks, "cancel a job whose dependency can never be met",
+     set_policy<true, &Policy::kill_invalid_dependency>},
+    {"disable_remote_singleton max_depend_depth", kNoPurpose, "there is one cluster, and no bound on a chain"},
+};
+
+constexpr Flag kEnforcePartLimits[] = {
+    {"NO false 0", kWorks, "a job over its partition's limits waits",
+     set_policy<Policy::Enforcement::kNo, &Policy::enforce_partition_limits>},
+    {"ANY YES true 1", kWorks, "it is refused unless one of its partitions admits it",
+     set_policy<Policy::Enforcement::kAny, &Policy::enforce_partition_limits>},
+    {"ALL", kWorks, "it is refused unless all of them do",
+     set_policy<Policy::Enforcement::kAll, &Policy::enforce_partition_limits>},
+};
+
+constexpr Flag kTaskPlugin[] = {
+    {"task/none", kWorks, "do not confine jobs", set_policy<false, &Policy::confine>},
+    {"task/affinity task/cgroup", kWorks, "confine jobs to their CPUs, memory and GPUs, as is the default",
+     set_policy<true, &Policy::confine>},
+};
+
+constexpr Flag kSlurmdParameters[] = {
+    {"config_overrides", kWorks, "take the file's word on nodes, and measure nothing",
+     set_policy<true, &Policy::config_overrides>},
+    {"allow_ecores conmgr_max_connections conmgr_threads conmgr_use_poll conmgr_connect_timeout conmgr_read_timeout "
+     "conmgr_write_timeout conmgr_quiesce_timeout conmgr_wait_write_delay contain_spank",
+     kNoPurpose, "it tunes Slurm's own daemon"},
+    {"l3cache_as_socket numa_node_as_socket shutdown_on_reboot spec_cores_first", kUnsupported,
+     "sockets are those of the hardware, and Spur reboots no node"},
+};
+
+constexpr Flag kSlurmctldParameters[] = {
+    {"cloud_dns cloud_reg_addrs enable_configless", kNoPurpose, "agents dial the controller, and need no file"},
+    {"conmgr_max_connections conmgr_threads conmgr_use_poll conmgr_connect_timeout conmgr_read_timeout "
+     "conmgr_write_timeout conmgr_quiesce_timeout conmgr_wait_write_delay enable_async_reply enable_job_state_cache "
+     "enable_rpc_queue enable_stepmgr max_dbd_msg_action no_quick_restart node_reg_mem_percent "
+     "validate_nodeaddr_threads",
+     kNoPurpose, "it tunes Slurm's own daemon"},
+    {"allow_user_triggers disable_triggers enable_expedited_requeue idle_on_node_suspend max_powered_nodes "
+     "power_save_interval power_save_min_interval preempt_send_user_signal reboot_from_controller rl_bucket_size "
+     "rl_enable rl_log_freq rl_refill_period rl_refill_rate rl_table_size user_resv_delete",
+     kUnsupported, "the controller has no such feature"},
+};
+
+constexpr Flag kLaunchParameters[] = {
+    {"batch_step_set_cpu_freq disable_send_gids lustre_no_flush mpir_use_nodeaddr slurmstepd_memlock "
+     "slurmstepd_memlock_all",
+     kNoPurpose, "it tunes Slurm's own launcher"},
+    {"cray_net_exclusive enable_nss_slurm mem_sort test_exec ulimit_pam_adopt use_interactive_step", kUnsupported,
+     "tasks are launched in one way"},
+};
+
+constexpr Flag kAccountingStoreFlags[] = {
+    {"job_comment", kNoPurpose, "history always keeps it"},
+    {"job_env job_extra job_script no_stdio", kUnsupported, "what history keeps cannot be chosen"},
+};
+
+constexpr Flag kPrologFlags[] = {
+    {"Alloc Contain DeferBatch ForceRequeueOnFail NoHold RunInJob Serial", kNoPurpose,
+     "a job is on all its nodes from its start"},
+    {"X11", kUnsupported, "X11 is not forwarded"},
+};
+
+constexpr Flag kJobAcctGatherParams[] = {
+    {"DisableGPUAcct NoShared UsePss NoOverMemoryKill no_file_cache", kNoPurpose, "usage comes from the kernel"},
+    {"OverMemoryKill", kUnsupported, "memory is limited exactly when jobs are confined"},
+};
+
+}  // namespace spur::config::flags

@@ -1,0 +1,208 @@
+#include "config/cluster_keys.hpp"
+
+#include "config/cluster_flags.hpp"
+#include "config/memory_keys.hpp"
+#include "model/limits.hpp"
+
+namespace spur::config {
+namespace {
+
+using enum Support;
+
+template <auto Parse, auto Member>
+constexpr Setter<Site> kIntoPolicy = parse_into<Parse, &Site::policy, Member>;
+
+template <auto Parse, auto Member>
+constexpr Setter<Site> kIntoDaemons = parse_into<Parse, &Site::daemons, Member>;
+
+// By name, or by its place in this list.
+Result<std::string> parse_log_level(std::string_view value) {
+  const std::vector<KeyName> levels = names_of("quiet fatal error info verbose debug debug2 debug3 debug4 debug5");
+  for (std::size_t rank = 0; rank < levels.size(); ++rank) {
+    if (equal_ignoring_case(value, levels[rank].name) || value == std::to_string(rank)) {
+      return std::string(levels[rank].name);
+    }
+  }
+  return fail("'{}' is not quiet, error, info, verbose or debug", value);
+}
+
+Result<std::optional<std::string>> parse_optional_path(std::string_view value) {
+  return value.empty() ? std::nullopt : std::optional<std::string>(value);
+}
+
+Result<std::optional<std::uint32_t>> parse_cpus_per_gpu(std::string_view value) {
+  const std::uint32_t cpus = SPUR_TRY((parse_number<0, limits::kCpusPerNode>(value)));
+  return cpus == 0 ? std::nullopt : std::optional(cpus);
+}
+
+Result<std::uint32_t> parse_overtime(std::string_view value) {
+  return is_unlimited(value) ? limits::kTimeLimitMinutes : parse_number<0, limits::kTimeLimitMinutes>(value);
+}
+
+Status set_default_mpi(Site& site, std::string_view value) {
+  std::string type = to_lower(value.substr(value.find('/') + 1));
+  if (type.starts_with("pmix")) type = "pmix";
+  if (!type.empty() && !find_name("none pmi2 pmix", type))
+    return unsupported_value("the types are none, pmi2 and pmix");
+  site.policy.default_mpi = type;
+  return {};
+}
+
+constexpr Key<Site> kClusterKeys[] = {
+    {"StateSaveLocation=", kWorks, "the controller's folder",
+     kIntoDaemons<parse_optional_path, &DaemonSettings::state_dir>},
+    {"SlurmdSpoolDir=", kWorks, "an agent's folder; %n is its node and %h its host",
+     kIntoDaemons<parse_optional_path, &DaemonSettings::spool_dir>},
+    {"SlurmctldLogFile=", kWorks, "the controller's log",
+     kIntoDaemons<parse_optional_path, &DaemonSettings::controller_log>},
+    {"SlurmdLogFile=", kWorks, "an agent's log", kIntoDaemons<parse_optional_path, &DaemonSettings::agent_log>},
+    {"SlurmctldDebug=info", kWorks, "how much the controller logs",
+     kIntoDaemons<parse_log_level, &DaemonSettings::controller_log_level>},
+    {"SlurmdDebug=info", kWorks, "how much an agent logs",
+     kIntoDaemons<parse_log_level, &DaemonSettings::agent_log_level>},
+    {"MailProg=/bin/mail", kWorks, "the program that sends mail",
+     kIntoDaemons<parse_text, &DaemonSettings::mail_program>},
+    {"MailDomain=", kWorks, "added to a recipient that has no domain",
+     kIntoDaemons<parse_text, &DaemonSettings::mail_domain>},
+
+    {"SelectType=select/cons_tres", kWorks, "whether jobs share nodes", nullptr, flags::kSelectType},
+    {"SelectTypeParameters=CR_CORE_MEMORY", kWorks, "what a node is shared out by",
+     flags::set_policy<false, &Policy::memory_is_consumable>, flags::kSelectTypeParameters},
+    {"SchedulerType=sched/backfill", kWorks, "whether jobs may overtake", nullptr, flags::kSchedulerType},
+    {"SchedulerParameters=", kWorks, "flags for the scheduler", nullptr, flags::kSchedulerParameters},
+    {"DependencyParameters=", kWorks, "flags for dependencies", nullptr, flags::kDependencyParameters},
+    {"EnforcePartLimits=NO", kWorks, "what becomes of a job over a limit", nullptr, flags::kEnforcePartLimits},
+    {"TaskPlugin=task/cgroup,task/affinity", kWorks, "whether jobs are confined", nullptr, flags::kTaskPlugin},
+    {"SlurmdParameters=", kWorks, "flags for the agents", nullptr, flags::kSlurmdParameters},
+    kDefMemPerCpu<Site>,
+    kDefMemPerNode<Site>,
+    kDefMemPerGpu<Site>,
+    kMaxMemPerCpu<Site>,
+    kMaxMemPerNode<Site>,
+    {"DefCpuPerGPU=", kWorks, "CPUs for each GPU of a job that names none",
+     kIntoPolicy<parse_cpus_per_gpu, &Policy::default_cpus_per_gpu>},
+    {"GresTypes=", kWorks, "the generic resources; those that nodes declare are added",
+     kIntoPolicy<parse_list, &Policy::gres_types>},
+    {"AccountingStorageTRES=", kWorks, "the resources shown beside CPUs, memory and nodes",
+     kIntoPolicy<parse_list, &Policy::tracked_tres>},
+    {"JobRequeue=1", kWorks, "whether batch jobs may be requeued", kIntoPolicy<parse_switch, &Policy::requeue>},
+    {"JobFileAppend=0", kWorks, "whether output is added to a file that exists",
+     kIntoPolicy<parse_switch, &Policy::append_to_output>},
+    {"KillOnBadExit=0", kWorks, "whether a failed task ends its step",
+     kIntoPolicy<parse_switch, &Policy::kill_on_bad_exit>},
+    {"FirstJobId=1", kWorks, "the lowest job id", kIntoPolicy<parse_number<1>, &Policy::first_job_id>},
+    {"MaxArraySize=1001", kWorks, "one more than the highest array index",
+     kIntoPolicy<parse_number<0, limits::kArraySize>, &Policy::max_array_size>},
+    {"MaxJobCount=10000", kWorks, "the most jobs in the queue; enforced only where the file gives it",
+     kIntoPolicy<parse_number<1>, &Policy::max_job_count>},
+    {"MaxStepCount=40000", kWorks, "the most steps in a job", kIntoPolicy<parse_number<1>, &Policy::max_step_count>},
+    {"MinJobAge=300",
+     kWorks,
+     "seconds for which a finished job stays in the queue",
+     kIntoPolicy<parse_number<>, &Policy::min_job_age>,
+     {},
+     " sec"},
+    {"KillWait=30",
+     kWorks,
+     "seconds between SIGTERM and SIGKILL",
+     kIntoPolicy<parse_number<>, &Policy::kill_wait>,
+     {},
+     " sec"},
+    {"OverTimeLimit=0",
+     kWorks,
+     "minutes by which a job may overrun",
+     kIntoPolicy<parse_overtime, &Policy::over_time_limit>,
+     {},
+     " min"},
+    {"WaitTime=0",
+     kWorks,
+     "seconds that srun waits for the other tasks after one ends",
+     kIntoPolicy<parse_number<>, &Policy::wait_time>,
+     {},
+     " sec"},
+    {"SlurmdTimeout=300",
+     kWorks,
+     "seconds of silence after which a node is down",
+     kIntoPolicy<parse_number<>, &Policy::node_timeout>,
+     {},
+     " sec"},
+    {"ReturnToService=1", kWorks, "when a node that was down returns by itself: 0 never, 1 after silence, 2 always",
+     kIntoPolicy<parse_number<0, 2>, &Policy::return_to_service>},
+    {"MpiDefault=", kWorks, "srun's --mpi when it is not given", set_default_mpi},
+    {"TmpFS=/tmp", kWorks, "the folder whose size is a node's TmpDisk", kIntoPolicy<parse_text, &Policy::tmp_dir>},
+
+    {"SlurmctldParameters", kNoPurpose, "flags for the controller", nullptr, flags::kSlurmctldParameters},
+    {"LaunchParameters", kNoPurpose, "flags for launching tasks", nullptr, flags::kLaunchParameters},
+    {"AccountingStoreFlags", kNoPurpose, "flags for history", nullptr, flags::kAccountingStoreFlags},
+    {"PrologFlags", kNoPurpose, "flags for a job's start", nullptr, flags::kPrologFlags},
+    {"JobAcctGatherParams", kNoPurpose, "flags for measuring usage", nullptr, flags::kJobAcctGatherParams},
+    {"AccountingStorageType=accounting_storage/slurmdbd AccountingStorageBackupHost AccountingStorageHost "
+     "AccountingStorageLoc AccountingStorageParameters AccountingStoragePass AccountingStoragePort "
+     "AccountingStorageUser AccountingStoreJobComment MaxDBDMsgs TrackWCKey",
+     kNoPurpose, "the controller always keeps history, in its own store"},
+    {"JobAcctGatherType=jobacct_gather/cgroup ProctrackType=proctrack/cgroup JobAcctGatherFrequency AcctGatherNodeFreq",
+     kNoPurpose, "processes are always tracked, and their usage measured"},
+    {"CheckpointType CoreSpecPlugin CredType CryptoType DataParserParameters HashPlugin HttpParserType LaunchType "
+     "PluginDir PrEpParameters PrEpPlugins RoutePlugin UrlParserType",
+     kNoPurpose, "there are no plugins"},
+    {"CertgenParameters CertgenType CertmgrParameters CertmgrType JobCredentialPrivateKey "
+     "JobCredentialPublicCertificate TLSParameters TLSType",
+     kNoPurpose, "links between machines are always encrypted"},
+    {"BatchStartTimeout BcastParameters CommunicationParameters CompleteWait EioTimeout EpilogMsgTime GetEnvTimeout "
+     "InactiveLimit KeepAliveTime MessageTimeout SlurmctldTimeout SrunPortRange TCPTimeout TreeWidth "
+     "UnkillableStepTimeout",
+     kNoPurpose, "it tunes Slurm's own protocol"},
+    {"CacheGroups FastSchedule GroupUpdateForce GroupUpdateTime MaxNodeCount SchedulerPort SchedulerRootFilter",
+     kNoPurpose, "it tunes Slurm's own daemons"},
+    {"SchedulerTimeSlice=30", kNoPurpose, "jobs never take turns", nullptr, {}, " sec"},
+    {"SlurmctldPidFile SlurmdPidFile", kNoPurpose, "the daemons write no such file"},
+    {"SlurmdUser", kNoPurpose, "an agent runs as whoever starts it"},
+    {"DebugFlags LogTimeFormat SlurmctldSyslogDebug SlurmdSyslogDebug SlurmSchedLogFile SlurmSchedLogLevel", kNoPurpose,
+     "each daemon has one log, in one format"},
+    {"MpiParams", kNoPurpose, "MPI needs no reserved ports"},
+    {"PriorityType=priority/multifactor PriorityCalcPeriod PriorityDecayHalfLife PriorityFavorSmall PriorityFlags "
+     "PriorityMaxAge PriorityParameters PriorityUsageResetPeriod FairShareDampeningFactor",
+     kNoPurpose, "it changes nothing while every priority weight is zero"},
+    {"CpuFreqGovernors PrologEpilogTimeout PrologTimeout EpilogTimeout HealthCheckNodeState ResumeRate ResumeTimeout "
+     "SuspendExcNodes SuspendExcParts SuspendExcStates SuspendRate SuspendTimeout ResvOverRun PreemptExemptTime "
+     "PreemptParameters JobCompHost JobCompLoc JobCompParams JobCompPass JobCompPort JobCompUser ExtSensorsFreq "
+     "AuthAltParameters MCSParameters PowerParameters SwitchParameters TopologyParam X11Parameters BcastExclude "
+     "CliFilterParameters PrioritySiteFactorParameters InteractiveStepOptions JobCheckpointDir ReconfigFlags "
+     "MetricsAuthUsers "
+     "MetricsParameters",
+     kNoPurpose, "it only tunes something that is not supported"},
+
+    {"AccountingStorageEnforce=none AccountingStorageExternalHost", kUnsupported,
+     "there are no accounts or limits on them"},
+    {"PriorityWeightAge=0 PriorityWeightAssoc=0 PriorityWeightFairShare=0 PriorityWeightJobSize=0 "
+     "PriorityWeightPartition=0 PriorityWeightQOS=0 PriorityWeightTRES PrioritySiteFactorPlugin",
+     kUnsupported, "jobs are ordered by partition tier, nice value and age"},
+    {"PreemptMode=OFF PreemptType", kUnsupported, "no job is preempted"},
+    {"Licenses LicenseParameters", kUnsupported, "licenses are not counted"},
+    {"Epilog EpilogSlurmctld HealthCheckProgram HealthCheckInterval=0 Prolog PrologSlurmctld RebootProgram ResvEpilog "
+     "ResvProlog SlurmctldPrimaryOffProg SlurmctldPrimaryOnProg SrunEpilog SrunProlog TaskEpilog TaskProlog "
+     "UnkillableStepProgram SallocDefaultCommand",
+     kUnsupported, "the site's own programs are not run"},
+    {"BackupAddr BackupController", kUnsupported, "there is one controller"},
+    {"ResumeFailProgram ResumeProgram SuspendProgram SuspendTime", kUnsupported, "nodes are not powered up or down"},
+    {"AcctGatherEnergyType AcctGatherFilesystemType AcctGatherInterconnectType AcctGatherProfileType AuthAltTypes "
+     "BurstBufferType CliFilterPlugins ExtSensorsType JobCompType JobContainerType JobSubmitPlugins MCSPlugin "
+     "MetricsType "
+     "NamespaceType NodeFeaturesPlugins PlugStackConfig PowerPlugin SlurmctldPlugstack SwitchType "
+     "TopologyPlugin=topology/flat",
+     kUnsupported, "there are no plugins"},
+    {"PrivateData=none", kUnsupported, "every user sees every job"},
+    {"DisableRootJobs=NO", kUnsupported, "root may run jobs"},
+    {"PropagateResourceLimits=ALL PropagateResourceLimitsExcept PropagatePrioProcess=0 UsePAM=NO VSizeFactor=0",
+     kUnsupported, "a job gets its submitter's soft limits, as far as the node's hard limits allow"},
+    {"AllowSpecResourcesUsage=NO CpuFreqDef TaskPluginParam", kUnsupported, "CPUs are neither set aside nor tuned"},
+    {"MaxBatchRequeue=5 MaxJobId MaxTasksPerNode", kUnsupported, "this limit is fixed"},
+    {"RequeueExit RequeueExitHold", kUnsupported, "an exit code never requeues a job"},
+    {"FederationParameters ScronParameters", kUnsupported, "there are no federations, and no scrontab"},
+};
+
+}  // namespace
+
+std::span<const Key<Site>> cluster_keys() { return kClusterKeys; }
+
+}  // namespace spur::config

@@ -1,0 +1,16 @@
+// The keys of slurm.conf that say how to reach the controller.
+#pragma once
+
+#include <span>
+
+#include "config/keys.hpp"
+#include "model/site.hpp"
+
+namespace spur::config {
+
+std::span<const Key<Contact>> contact_keys();
+
+// Where a file has yet to be read: a slurm.conf that names no AuthType means MUNGE.
+inline Contact contact_of_a_file() { return {.munge = true}; }
+
+}  // namespace spur::config

@@ -1,0 +1,112 @@
+#include "config/lines.hpp"
+
+#include "base/file.hpp"
+#include "syntax/cursor.hpp"
+
+namespace spur::config {
+namespace {
+
+constexpr std::size_t kLargestFile = 64U << 20U;
+constexpr int kMostIncludes = 1000;
+constexpr std::string_view kBlanks = " \t";
+
+// Adds the text up to its comment, in which "\#" is a plain "#". Says whether the line goes on in the next.
+bool add_uncommented(std::string_view text, std::string& line) {
+  Cursor cursor(text);
+  for (line += cursor.take_until("#"); line.ends_with('\\') && cursor.skip("#"); line += cursor.take_until("#")) {
+    line.back() = '#';
+  }
+  line.erase(line.find_last_not_of(" \t\r") + 1);
+  if (!line.ends_with('\\')) return false;
+  line.pop_back();
+  return true;
+}
+
+Result<std::string_view> read_value(Cursor& cursor) {
+  const bool spaced = !cursor.take_while(kBlanks).empty();
+  if (cursor.skip("\"")) {
+    const std::string_view value = cursor.take_until("\"");
+    if (!cursor.skip("\"")) return fail("a quote is not closed");
+    return value;
+  }
+  Cursor ahead = cursor;
+  const std::string_view word = ahead.take_until(kBlanks);
+  // In "Reason= State=DOWN" the first value is empty. A key begins with a capital, unlike the flags in a list.
+  if (spaced && word.find('=') != std::string_view::npos && word[0] >= 'A' && word[0] <= 'Z') return "";
+  cursor = ahead;
+  return word;
+}
+
+}  // namespace
+
+std::string Line::place() const { return fmt::format("{}:{}", file, number); }
+
+std::string_view Line::first_key() const { return Cursor(trim(text)).take_until("= \t"); }
+
+Result<std::vector<Pair>> Line::pairs() const {
+  std::vector<Pair> found;
+  for (Cursor cursor(trim(text)); !cursor.at_end(); cursor.take_while(kBlanks)) {
+    const std::string_view key = cursor.take_until("= \t");
+    cursor.take_while(kBlanks);
+    if (key.empty() || !cursor.skip("=")) {
+      return fail(Error{.message = fmt::format("'{}' is not of the form Key=Value", key),
+                        .cure = "a value with spaces in it needs double quotes"});
+    }
+    const std::string_view value = SPUR_TRY(read_value(cursor));
+    found.push_back({std::string(key), std::string(value)});
+  }
+  return found;
+}
+
+Status LineReader::read(const std::string& path, std::string_view text) {
+  const std::string clean = without_windows_marks(text);
+  const std::vector<std::string_view> pieces = split(clean, '\n');
+  for (std::size_t next = 0; next < pieces.size();) {
+    Line line{path, next + 1};
+    for (bool goes_on = true; goes_on && next < pieces.size();) goes_on = add_uncommented(pieces[next++], line.text);
+    if (!trim(line.text).empty()) SPUR_CHECK(take(line));
+  }
+  return {};
+}
+
+Status LineReader::take(const Line& line) {
+  const std::string_view key = line.first_key();
+  if (equal_ignoring_case(key, "Include")) {
+    const Status included = include(line, trim(trim(line.text).substr(key.size())));
+    return bad_include_ == BadInclude::kSkip ? Status() : included;
+  }
+  if (equal_ignoring_case(key, "ClusterName")) {
+    if (const auto pairs = line.pairs()) cluster_ = to_lower(pairs->front().value);
+  }
+  if (const Status visited = visit_(line); !visited) return fail_in(line.place(), visited.error());
+  return {};
+}
+
+Status LineReader::include(const Line& line, std::string_view name) {
+  if (++includes_ > kMostIncludes) {
+    return fail("{}: more than {} files are included: does one include itself?", line.place(), kMostIncludes);
+  }
+  if (name.size() > 1 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
+  const std::string path = beside(line.file, replace_all(name, "%c", cluster_));
+  const Result<std::string> text = read_config_file(path);
+  if (!text) return fail_in(line.place(), text.error());
+  return read(path, *text);
+}
+
+Result<std::string> read_config_file(const std::string& path) { return read_file(path, kLargestFile); }
+
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+    result.append(text.substr(0, at)).append(to);
+    text.remove_prefix(at + from.size());
+  }
+  return result.append(text);
+}
+
+std::string beside(std::string_view file, std::string_view name) {
+  if (name.starts_with('/')) return std::string(name);
+  return std::string(file.substr(0, file.rfind('/') + 1)).append(name);
+}
+
+}  // namespace spur::config

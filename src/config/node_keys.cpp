@@ -1,0 +1,125 @@
+#include "config/node_keys.hpp"
+
+#include <algorithm>
+
+#include "model/job_state.hpp"
+#include "model/limits.hpp"
+#include "syntax/gres.hpp"
+#include "syntax/hostlist.hpp"
+#include "syntax/sizes.hpp"
+
+namespace spur::config {
+namespace {
+
+using enum Support;
+
+constexpr auto kParseCpuCount = parse_number<1, limits::kCpusPerNode>;
+
+template <auto Parse, auto Member>
+constexpr Setter<NodeLine> kIntoNode = parse_into<Parse, &NodeLine::node, Member>;
+
+Result<NodeDefinition::State> parse_node_state(std::string_view value) {
+  if (find_name("UNKNOWN IDLE UP", value)) return NodeDefinition::State::kUnknown;
+  if (find_name("DOWN", value)) return NodeDefinition::State::kDown;
+  if (find_name("DRAIN DRAINED FAIL FAILING", value)) return NodeDefinition::State::kDrain;
+  if (find_name("CLOUD FUTURE EXTERNAL", value)) return unsupported_value("a node is in service once its agent joins");
+  return fail("'{}' is not UNKNOWN, DOWN or DRAIN", value);
+}
+
+Result<std::string> parse_features(std::string_view value) { return join(split_list(value), ","); }
+
+// One port, or one for each node: 7001-7004 or [7001-7004].
+Result<std::vector<std::uint16_t>> parse_node_ports(std::string_view value) {
+  std::vector<std::uint16_t> ports;
+  const std::vector<std::string> numbers =
+      SPUR_TRY(expand_hosts(value.starts_with('[') ? std::string(value) : fmt::format("[{}]", value)));
+  ports.reserve(numbers.size());
+  for (const std::string& number : numbers) ports.push_back(SPUR_TRY(parse_port(number)));
+  return ports;
+}
+
+Status set_node_gres(NodeLine& line, std::string_view value) {
+  const std::string consumable = replace_all(value, ":no_consume", "");
+  const std::vector<pb::Gres> terms = SPUR_TRY(parse_gres(consumable));
+  std::uint64_t gpus = 0;
+  bool has_mps = false;
+  for (const pb::Gres& term : terms) {
+    gpus += term.name() == "gpu" ? count_of(term) : 0;
+    if (gpus > limits::kGpusPerNode) return fail("a node can have at most {} GPUs", limits::kGpusPerNode);
+    has_mps |= term.name() == "mps";
+  }
+  line.node.gres = terms;
+  if (consumable != value) return unsupported_value("no_consume is ignored, so jobs use the resource up");
+  if (has_mps) return unsupported_value("mps is only counted; shards share a GPU");
+  return {};
+}
+
+constexpr Key<NodeLine> kNodeKeys[] = {
+    {"NodeHostname", kWorks, "each node's host name", parse_into<expand_hosts, &NodeLine::hosts>},
+    {"NodeAddr", kWorks, "each node's address", parse_into<expand_hosts, &NodeLine::addresses>},
+    {"Port", kWorks, "each agent's port", parse_into<parse_node_ports, &NodeLine::ports>},
+    {"CPUs Procs", kWorks, "logical processors", kIntoNode<kParseCpuCount, &NodeDefinition::cpus>},
+    {"Boards", kWorks, "baseboards", parse_into<kParseCpuCount, &NodeLine::boards>},
+    {"Sockets", kWorks, "sockets on all boards", kIntoNode<kParseCpuCount, &NodeDefinition::sockets>},
+    {"SocketsPerBoard", kWorks, "sockets on each board", parse_into<kParseCpuCount, &NodeLine::sockets_per_board>},
+    {"CoresPerSocket", kWorks, "cores in each socket", kIntoNode<kParseCpuCount, &NodeDefinition::cores_per_socket>},
+    {"ThreadsPerCore", kWorks, "threads in each core", kIntoNode<kParseCpuCount, &NodeDefinition::threads_per_core>},
+    {"RealMemory", kWorks, "megabytes of memory", kIntoNode<parse_megabytes, &NodeDefinition::memory_mb>},
+    {"TmpDisk", kWorks, "megabytes in TmpFS", kIntoNode<parse_megabytes, &NodeDefinition::tmp_disk_mb>},
+    {"Gres", kWorks, "GPUs, shards and counted resources", set_node_gres},
+    {"Features Feature", kWorks, "names for --constraint", kIntoNode<parse_features, &NodeDefinition::features>},
+    {"Weight", kWorks, "lighter nodes are used first", kIntoNode<parse_number<0, UINT32_MAX>, &NodeDefinition::weight>},
+    {"State", kWorks, "UNKNOWN, DOWN or DRAIN", kIntoNode<parse_node_state, &NodeDefinition::state>},
+    {"Reason", kWorks, "why it is down or drained", kIntoNode<parse_text, &NodeDefinition::reason>},
+    {"BcastAddr", kNoPurpose, "files travel over the agent's one address"},
+    {"CoreSpecCount=0 CpuSpecList MemSpecLimit=0 RestrictedCoresPerGPU=0", kUnsupported,
+     "nothing is set aside; declare fewer CPUs or less RealMemory"},
+    {"CpuBind Parameters Topology", kUnsupported, "the cluster's setting holds on every node"},
+};
+
+constexpr Key<NodeSetLine> kNodeSetKeys[] = {
+    {"Nodes", kWorks, "nodes by name, or ALL", parse_into<parse_text, &NodeSetLine::nodes>},
+    {"Feature Features", kWorks, "nodes by their features", parse_into<parse_text, &NodeSetLine::features>},
+};
+
+constexpr Key<DownNodesLine> kDownNodesKeys[] = {
+    {"State", kWorks, "DOWN or DRAIN", parse_into<parse_node_state, &DownNodesLine::state>},
+    {"Reason", kWorks, "why", parse_into<parse_text, &DownNodesLine::reason>},
+};
+
+// The list has nothing, one value for all the nodes, or one for each.
+template <class Value>
+Result<std::optional<Value>> share_of(const std::vector<Value>& list, std::size_t index, std::size_t nodes,
+                                      std::string_view key) {
+  if (list.empty()) return std::nullopt;
+  if (list.size() > 1 && list.size() < nodes) return fail("{} has {} values for {} nodes", key, list.size(), nodes);
+  return list[list.size() == 1 ? 0 : index];
+}
+
+}  // namespace
+
+std::span<const Key<NodeLine>> node_keys() { return kNodeKeys; }
+std::span<const Key<NodeSetLine>> node_set_keys() { return kNodeSetKeys; }
+std::span<const Key<DownNodesLine>> down_nodes_keys() { return kDownNodesKeys; }
+
+Result<std::vector<NodeDefinition>> define_nodes(std::string_view names, const NodeLine& line) {
+  NodeDefinition node = line.node;
+  if (line.sockets_per_board) node.sockets = line.boards * *line.sockets_per_board;
+  const std::uint64_t cpus =
+      std::uint64_t{node.sockets.value_or(1)} * node.cores_per_socket.value_or(1) * node.threads_per_core.value_or(1);
+  if (cpus > limits::kCpusPerNode) return fail("a node can have at most {} CPUs", limits::kCpusPerNode);
+
+  const std::vector<std::string> all = SPUR_TRY(expand_hosts(names));
+  if (all.empty()) return fail("NodeName names no node");
+  std::vector<NodeDefinition> nodes;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    node.name = all[i];
+    node.host = SPUR_TRY(share_of(line.hosts, i, all.size(), "NodeHostname")).value_or(node.name);
+    node.address = SPUR_TRY(share_of(line.addresses, i, all.size(), "NodeAddr")).value_or(node.host);
+    node.port = SPUR_TRY(share_of(line.ports, i, all.size(), "Port"));
+    nodes.push_back(node);
+  }
+  return nodes;
+}
+
+}  // namespace spur::config

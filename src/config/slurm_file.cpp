@@ -1,0 +1,229 @@
+#include "config/slurm_file.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/version.hpp"
+#include "config/cluster_keys.hpp"
+#include "config/contact.hpp"
+#include "config/node_keys.hpp"
+#include "config/partition_keys.hpp"
+#include "model/limits.hpp"
+#include "syntax/constraint.hpp"
+#include "syntax/hostlist.hpp"
+
+namespace spur::config {
+namespace {
+
+// A line that begins with the kind of thing that it defines, and its name: NodeName=n[1-4] CPUs=8
+struct Definition {
+  Line line;
+  std::string name;
+  std::vector<Pair> pairs;
+};
+
+struct ClusterSetting {
+  Line line;
+  Pair pair;
+};
+
+class SlurmFile {
+ public:
+  explicit SlurmFile(const std::optional<std::string>& path) {
+    site_.path = path;
+    if (path) site_.contact = contact_of_a_file();
+    usual_partition_.set_priority_tier(1);
+  }
+
+  Status take(const Line& line) {
+    std::vector<Pair> pairs = SPUR_TRY(line.pairs());
+    const std::string kind = to_lower(pairs.front().key);
+    if (find_name("NodeName NodeSet DownNodes PartitionName", kind)) {
+      definitions_[kind].push_back({line, pairs.front().value, {pairs.begin() + 1, pairs.end()}});
+      return {};
+    }
+    for (const Pair& pair : pairs) SPUR_CHECK(take_setting(line, pair));
+    return {};
+  }
+
+  Result<Site> finish() && {
+    for (const ClusterSetting& setting : settings_) {
+      const Status applied = apply_pairs(cluster_keys(), {&setting.pair, 1}, setting.line, site_, site_.warnings);
+      if (!applied) return fail_in(setting.line.place(), applied.error());
+    }
+    SPUR_CHECK(define_each("nodename", &SlurmFile::add_nodes));
+    SPUR_CHECK(define_each("nodeset", &SlurmFile::add_node_set));
+    SPUR_CHECK(define_each("downnodes", &SlurmFile::mark_down));
+    SPUR_CHECK(define_each("partitionname", &SlurmFile::add_partition));
+    if (site_.partitions.empty()) add_default_partition();
+    list_settings();
+    return std::move(site_);
+  }
+
+ private:
+  Status take_setting(const Line& line, const Pair& pair) {
+    if (find_key(contact_keys(), pair.key) != nullptr) {
+      given_[to_lower(pair.key)] = pair.value;
+      return apply_pairs(contact_keys(), {&pair, 1}, line, site_.contact, site_.warnings);
+    }
+    // A key that is given again replaces its whole value, flags and all.
+    if (!given_.insert_or_assign(to_lower(pair.key), pair.value).second) {
+      std::erase_if(settings_, [&](const auto& earlier) { return equal_ignoring_case(earlier.pair.key, pair.key); });
+    }
+    settings_.push_back({line, pair});
+    return {};
+  }
+
+  Status define_each(const std::string& kind, Status (SlurmFile::*define)(const Definition&)) {
+    for (const Definition& definition : definitions_[kind]) {
+      if (const Status done = (this->*define)(definition); !done) return fail_in(definition.line.place(), done.error());
+    }
+    return {};
+  }
+
+  template <class Target>
+  Result<Target> read_over(Target target, std::span<const Key<Target>> keys, const Definition& definition) {
+    SPUR_CHECK(apply_pairs(keys, definition.pairs, definition.line, target, site_.warnings));
+    return target;
+  }
+
+  Status add_nodes(const Definition& definition) {
+    const NodeLine line = SPUR_TRY(read_over(usual_node_, node_keys(), definition));
+    if (equal_ignoring_case(definition.name, "DEFAULT")) {
+      usual_node_ = line;
+      return {};
+    }
+    for (NodeDefinition& node : SPUR_TRY(define_nodes(definition.name, line))) {
+      if (!node_places_.emplace(node.name, site_.nodes.size()).second) return fail("{} is defined twice", node.name);
+      site_.nodes.push_back(std::move(node));
+    }
+    if (site_.nodes.size() > limits::kNodes) return fail("a cluster can have at most {} nodes", limits::kNodes);
+    std::vector<std::string>& types = site_.policy.gres_types;
+    for (const pb::Gres& gres : line.node.gres.value_or(std::vector<pb::Gres>())) {
+      if (std::find(types.begin(), types.end(), gres.name()) == types.end()) types.push_back(gres.name());
+    }
+    return {};
+  }
+
+  // Sorted, each once, with ALL and node sets replaced by their nodes.
+  Result<std::vector<std::string>> known_nodes(std::string_view list) const {
+    std::vector<std::string> names;
+    for (std::string& name : SPUR_TRY(expand_hosts(list))) {
+      if (const auto set = node_sets_.find(name); set != node_sets_.end()) {
+        names.insert(names.end(), set->second.begin(), set->second.end());
+      } else if (equal_ignoring_case(name, "ALL")) {
+        for (const NodeDefinition& node : site_.nodes) names.push_back(node.name);
+      } else if (site_.nodes.empty() || node_places_.contains(name)) {
+        names.push_back(std::move(name));
+      } else {
+        return fail("no NodeName line defines {}", name);
+      }
+    }
+    std::sort(names.begin(), names.end(), host_before);
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    return names;
+  }
+
+  Status add_node_set(const Definition& definition) {
+    const NodeSetLine line = SPUR_TRY(read_over({}, node_set_keys(), definition));
+    if (node_places_.contains(definition.name) || node_sets_.contains(definition.name)) {
+      return fail("the name {} is taken", definition.name);
+    }
+    std::vector<std::string> names = SPUR_TRY(known_nodes(line.nodes));
+    const Constraint wanted = SPUR_TRY(parse_constraint(line.features));
+    for (const NodeDefinition& node : site_.nodes) {
+      if (!line.features.empty() && wanted.each_node.holds(split_list(node.features))) names.push_back(node.name);
+    }
+    node_sets_[definition.name] = std::move(names);
+    return {};
+  }
+
+  Status mark_down(const Definition& definition) {
+    const DownNodesLine line = SPUR_TRY(read_over({}, down_nodes_keys(), definition));
+    if (site_.nodes.empty()) return fail("no NodeName line defines {}", definition.name);
+    for (const std::string& name : SPUR_TRY(known_nodes(definition.name))) {
+      NodeDefinition& node = site_.nodes[node_places_.at(name)];
+      node.state = line.state;
+      node.reason = line.reason;
+    }
+    return {};
+  }
+
+  Status add_partition(const Definition& definition) {
+    pb::Partition partition = SPUR_TRY(read_over(usual_partition_, partition_keys(), definition));
+    if (equal_ignoring_case(definition.name, "DEFAULT")) {
+      usual_partition_ = partition;
+      return {};
+    }
+    if (definition.name.empty() || definition.name.find(',') != std::string::npos) {
+      return fail("'{}' is not a name for a partition", definition.name);
+    }
+    partition.set_name(definition.name);
+    partition.set_nodes(fold_hosts(SPUR_TRY(known_nodes(partition.nodes()))));
+    for (pb::Partition& earlier : site_.partitions) {
+      if (earlier.name() == partition.name()) return fail("partition {} is defined twice", partition.name());
+      if (partition.is_default()) earlier.set_is_default(false);
+    }
+    site_.partitions.push_back(std::move(partition));
+    return {};
+  }
+
+  void add_default_partition() {
+    pb::Partition& partition = site_.partitions.emplace_back(usual_partition_);
+    partition.set_name("default");
+    partition.clear_nodes();
+    partition.set_all_nodes(true);
+    partition.set_is_default(true);
+  }
+
+  void list_setting(std::string_view key, std::string_view value) {
+    pb::Setting& setting = site_.listing.emplace_back();
+    setting.set_key(std::string(key));
+    setting.set_value(value.empty() ? "(null)" : std::string(value));
+  }
+
+  // Only the keys whose rows give a usual value are listed, which keeps passwords out.
+  template <class Target>
+  void list_keys(std::span<const Key<Target>> table) {
+    for (const Key<Target>& key : table) {
+      for (const KeyName& name : names_of(key.names)) {
+        const auto given = given_.find(to_lower(name.name));
+        const bool in_force = given != given_.end() && key.support != Support::kUnsupported;
+        if (name.usual) list_setting(name.name, fmt::format("{}{}", in_force ? given->second : *name.usual, key.unit));
+      }
+    }
+  }
+
+  void list_settings() {
+    given_["clustername"] = site_.contact.cluster;
+    given_["grestypes"] = join(site_.policy.gres_types, ",");
+    if (!site_.contact.munge) given_["authtype"] = "";
+    list_keys(contact_keys());
+    list_keys(cluster_keys());
+    list_setting("SlurmctldHost[0]", site_.contact.host.value_or("localhost"));
+    list_setting("SLURM_CONF", site_.path.value_or(""));
+    list_setting("SLURM_VERSION", kSlurmVersion);
+    list_setting("SPUR_VERSION", kVersion);
+    std::sort(site_.listing.begin(), site_.listing.end(),
+              [](const pb::Setting& a, const pb::Setting& b) { return to_upper(a.key()) < to_upper(b.key()); });
+  }
+
+  Site site_;
+  std::vector<ClusterSetting> settings_;
+  std::map<std::string, std::string> given_;                    // By key in lower case.
+  std::map<std::string, std::vector<Definition>> definitions_;  // Likewise.
+  NodeLine usual_node_;                                         // What DEFAULT lines have said so far.
+  pb::Partition usual_partition_;
+  std::map<std::string, std::size_t> node_places_;  // In site_.nodes.
+  std::map<std::string, std::vector<std::string>> node_sets_;
+};
+
+}  // namespace
+
+Result<Site> read_slurm_file(const std::optional<std::string>& path, std::string_view text) {
+  SlurmFile file(path);
+  SPUR_CHECK(LineReader([&](const Line& line) { return file.take(line); }).read(path.value_or(""), text));
+  return std::move(file).finish();
+}
+
+}  // namespace spur::config
