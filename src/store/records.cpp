@@ -1,0 +1,130 @@
+#include "store/records.hpp"
+
+#include "model/job_state.hpp"
+#include "store/schema.hpp"
+
+namespace spur::sqlite {
+namespace {
+
+Value family_of(const pb::JobRecord& job) {
+  const std::uint32_t family = job.has_array() ? job.array().job() : job.het().leader();
+  if (family == 0 || family == job.id()) return {};
+  return family;
+}
+
+Status write_job(Database& database, const pb::JobRecord& job) {
+  const std::int64_t ended = has_ended(job.state()) && !is_completing(job) ? job.end_time() : kNotEnded;
+  const std::int64_t run = run_key(job.id(), job.attempt());
+  const std::string record = job.SerializeAsString();
+  // Most changes leave the indexed columns as they are, and naming one in an UPDATE would rewrite its index's page.
+  const std::int64_t updated =
+      SPUR_TRY(database.integer("UPDATE jobs SET uid = ?3, submitted = ?4, record = ?6 WHERE run = ?1 AND ended = ?2 "
+                                "AND family IS ?5 RETURNING 1",
+                                {run, ended, job.uid(), job.submit_time(), family_of(job), record}));
+  if (updated != 0) return {};
+  return database.run("REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?)",
+                      {run, ended, job.uid(), job.submit_time(), family_of(job), record});
+}
+
+Status write_step(Database& database, const pb::StepRecord& step) {
+  const std::int64_t place = StepId{step.id()} == kBatchStep ? -1 : std::int64_t{step.id()};
+  const bool unfinished = !has_ended(step.state()) || !step.unfinished().empty();
+  return database.run("REPLACE INTO steps VALUES (?, ?, ?, ?)",
+                      {run_key(step.job(), step.attempt()), place, unfinished ? 1 : 0, step.SerializeAsString()});
+}
+
+// The bytes themselves are compared, so the hash need be neither secure nor the same in every build.
+Result<std::int64_t> intern_text(Database& database, std::string_view text) {
+  const auto hash = static_cast<std::int64_t>(std::hash<std::string_view>{}(text));
+  const std::int64_t known =
+      SPUR_TRY(database.integer("SELECT id FROM texts WHERE hash = ? AND bytes = ?", {hash, text}));
+  if (known != 0) return known;
+  SPUR_CHECK(database.run("INSERT INTO texts (hash, bytes) VALUES (?, ?)", {hash, text}));
+  return database.integer("SELECT last_insert_rowid()");
+}
+
+Status write_payload(Database& database, const pb::StoredPayload& stored) {
+  pb::ProcessSetup process = stored.payload().process();
+  const std::int64_t script = SPUR_TRY(intern_text(database, stored.payload().script()));
+  const std::int64_t environment = SPUR_TRY(intern_text(database, process.environment()));
+  process.clear_environment();
+  return database.run("REPLACE INTO payloads VALUES (?, ?, ?, ?)",
+                      {stored.id(), script, environment, process.SerializeAsString()});
+}
+
+template <class Record>
+Status append_rows(Database& database, Sql sql, Values values, google::protobuf::RepeatedPtrField<Record>& records) {
+  return database.run(sql, values, [&](const Row& row) { return row.decode(0, *records.Add()); });
+}
+
+Status read_live_jobs(Database& database, std::int64_t ended_since, pb::Records& live) {
+  SPUR_CHECK(append_rows(database, R"(
+      SELECT record FROM jobs AS job
+      WHERE run IN (SELECT run FROM jobs INDEXED BY jobs_by_end WHERE ended >= ?1)
+        AND NOT EXISTS (SELECT 1 FROM jobs WHERE run > job.run AND run <= job.run | ?2)
+      ORDER BY run)",
+                         {ended_since, kMaxAttempt}, *live.mutable_jobs()));
+  for (const pb::JobRecord& job : live.jobs()) {
+    if (job.start_time() == 0) continue;
+    SPUR_CHECK(append_rows(database, "SELECT record FROM steps WHERE run = ? AND unfinished ORDER BY step",
+                           {run_key(job.id(), job.attempt())}, *live.mutable_steps()));
+  }
+  return {};
+}
+
+}  // namespace
+
+Status write_records(Database& database, const pb::Records& records) {
+  if (records.has_counters()) {
+    SPUR_CHECK(database.run("UPDATE cluster SET counters = ?", {records.counters().SerializeAsString()}));
+  }
+  for (const pb::JobRecord& job : records.jobs()) SPUR_CHECK(write_job(database, job));
+  for (const pb::StepRecord& step : records.steps()) SPUR_CHECK(write_step(database, step));
+  for (const pb::StoredPayload& payload : records.payloads()) SPUR_CHECK(write_payload(database, payload));
+  for (const pb::NodeRecord& node : records.nodes()) {
+    SPUR_CHECK(database.run("REPLACE INTO nodes VALUES (?, ?)", {node.name(), node.SerializeAsString()}));
+  }
+  for (const pb::PartitionChanges& changes : records.partitions()) {
+    SPUR_CHECK(database.run("REPLACE INTO partitions VALUES (?, ?)", {changes.name(), changes.SerializeAsString()}));
+  }
+  for (const pb::Receipt& receipt : records.receipts()) {
+    SPUR_CHECK(database.run("INSERT INTO receipts VALUES (?, ?)", {receipt.expires(), receipt.SerializeAsString()}));
+  }
+  return {};
+}
+
+Status drop_expired_receipts(Database& database, Time now) {
+  return database.run("DELETE FROM receipts WHERE expires < ?", {to_epoch(now)});
+}
+
+Status read_live_records(Database& database, Time now, Seconds min_job_age, pb::Records& live) {
+  SPUR_CHECK(database.run("SELECT store_id, counters FROM cluster", {}, [&](const Row& row) {
+    live.set_store_id(std::string(row.blob(0)));
+    return row.decode(1, *live.mutable_counters());
+  }));
+  if (live.store_id().empty()) return damaged("it has no id");
+  SPUR_CHECK(read_live_jobs(database, min_job_age == Seconds{0} ? 0 : to_epoch(now - min_job_age), live));
+  SPUR_CHECK(append_rows(database, "SELECT record FROM nodes ORDER BY name", {}, *live.mutable_nodes()));
+  SPUR_CHECK(append_rows(database, "SELECT record FROM partitions ORDER BY name", {}, *live.mutable_partitions()));
+  return append_rows(database, "SELECT record FROM receipts WHERE expires >= ? ORDER BY rowid", {to_epoch(now)},
+                     *live.mutable_receipts());
+}
+
+Status read_payload(Database& database, std::uint32_t id, pb::Payload& payload) {
+  constexpr Sql kSelect = R"(
+      SELECT process, scripts.bytes, environments.bytes
+      FROM payloads
+        JOIN texts AS scripts ON scripts.id = script
+        JOIN texts AS environments ON environments.id = environment
+      WHERE payloads.id = ?)";
+  SPUR_CHECK(database.run(kSelect, {id}, [&](const Row& row) -> Status {
+    Status decoded = row.decode(0, *payload.mutable_process());
+    payload.set_script(std::string(row.blob(1)));
+    payload.mutable_process()->set_environment(std::string(row.blob(2)));
+    return decoded;
+  }));
+  if (payload.has_process()) return {};
+  return fail(Error{.code = Errc::kNotFound, .message = "the job has no script in the saved state"});
+}
+
+}  // namespace spur::sqlite

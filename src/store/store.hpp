@@ -1,0 +1,41 @@
+// Where the controller's state outlives it. The store holds records, not a log to replay: a start loads the live ones,
+// and the finished ones are the history.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include "base/result.hpp"
+#include "base/time.hpp"
+#include "proto/client.pb.h"
+#include "proto/store.pb.h"
+
+namespace spur {
+
+// commit() and load() are for one thread at a time. Any thread may call the others at any time: they see all that has
+// been committed, and never hold a commit up.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  // All of the records or none, in their order, and on disk before it returns. After an error it is unknown which,
+  // unless `system_error` is ENOSPC: then it is none.
+  virtual Status commit(std::span<const pb::Records> batch, Time now) = 0;
+
+  // What Cluster's constructor wants, with jobs in order of id. A `min_job_age` of 0 loads every job. The time that it
+  // takes does not depend on the length of the history.
+  virtual Result<pb::Records> load(Time now, Seconds min_job_age) = 0;
+
+  virtual Result<pb::Payload> payload(std::uint32_t id) = 0;
+
+  // One page, with `jobs` and `next` filled in. A page that is not the last may be empty.
+  virtual Result<pb::JobList> history(const pb::ListHistory& query) = 0;
+};
+
+// The store in an existing folder, made if there is none. It is locked against a second controller for as long as it
+// is open. One that is damaged, or from a newer Spur, is refused and left as it was.
+Result<std::unique_ptr<Store>> open_sqlite_store(const std::filesystem::path& folder);
+
+}  // namespace spur
