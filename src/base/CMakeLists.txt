@@ -1,7 +1,7 @@
 configure_file(version.hpp.in ${PROJECT_BINARY_DIR}/generated/base/version.hpp @ONLY)
 
 spur_library(spur_base
-  SOURCES file.cpp host.cpp option.cpp result.cpp state_folder.cpp text.cpp
+  SOURCES file.cpp host.cpp option.cpp process.cpp result.cpp state_folder.cpp text.cpp
   USES fmt::fmt-header-only tl::expected)
 target_include_directories(spur_base SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
 

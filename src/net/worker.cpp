@@ -72,6 +72,11 @@ void Worker::finish() {
   shared_->all_done.wait(lock, [this] { return shared_->unfinished == 0; });
 }
 
+void Worker::finish(Duration patience) {
+  std::unique_lock lock(shared_->mutex);
+  shared_->all_done.wait_for(lock, patience, [this] { return shared_->unfinished == 0; });
+}
+
 bool start_thread(Callback body) {
   sigset_t all;
   sigset_t before;

@@ -23,6 +23,8 @@ class Worker {
   void submit(Work work);
   // Blocks until all work has been done. The callbacks still come from the loop.
   void finish();
+  // The same, but not for longer than `patience`.
+  void finish(Duration patience);
 
  private:
   struct Shared;

@@ -1,0 +1,85 @@
+#include "base/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <csignal>
+
+namespace spur {
+namespace {
+
+std::vector<char*> null_terminated(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+struct SpawnSettings {
+  explicit SpawnSettings(int output) {
+    ::posix_spawn_file_actions_init(&files);
+    ::posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
+    ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+    ::posix_spawn_file_actions_addchdir_np(&files, "/");
+
+    sigset_t signals;
+    ::posix_spawnattr_init(&attributes);
+    ::sigemptyset(&signals);
+    ::posix_spawnattr_setsigmask(&attributes, &signals);
+    ::sigfillset(&signals);
+    ::posix_spawnattr_setsigdefault(&attributes, &signals);
+    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  }
+  SpawnSettings(const SpawnSettings&) = delete;
+  ~SpawnSettings() {
+    ::posix_spawn_file_actions_destroy(&files);
+    ::posix_spawnattr_destroy(&attributes);
+  }
+
+  posix_spawn_file_actions_t files{};
+  posix_spawnattr_t attributes{};
+};
+
+}  // namespace
+
+Result<Process> Process::start(const Start& start) {
+  const SpawnSettings settings(start.output);
+  const std::vector<char*> arguments = null_terminated(start.command);
+  const std::vector<char*> variables = start.environment ? null_terminated(*start.environment) : std::vector<char*>{};
+  pid_t pid = 0;
+  errno = ::posix_spawn(&pid, arguments.front(), &settings.files, &settings.attributes, arguments.data(),
+                        start.environment ? variables.data() : environ);
+  if (errno != 0) return fail_errno(fmt::format("cannot start {}", start.command.front()));
+  return find(pid);
+}
+
+// By number, since the C library's wrappers are recent and at first were not declared for C++.
+Result<Process> Process::find(pid_t pid) {
+  Process process;
+  process.pid_ = pid;
+  process.handle_.reset(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
+  if (!process.handle_) return fail_errno(fmt::format("process {}", pid));
+  return process;
+}
+
+void Process::signal(int number) const { ::syscall(SYS_pidfd_send_signal, handle_.get(), number, nullptr, 0); }
+
+bool Process::ends_within(Duration patience) const {
+  pollfd ended{.fd = handle_.get(), .events = POLLIN};
+  return TEMP_FAILURE_RETRY(::poll(&ended, 1, static_cast<int>(patience.count()))) == 1;
+}
+
+int Process::reap() const {
+  int status = 0;
+  TEMP_FAILURE_RETRY(::waitpid(pid_, &status, 0));
+  return status;
+}
+
+}  // namespace spur

@@ -1,0 +1,42 @@
+// A handle on another program. It holds a pidfd, so it never reaches a later process that has got the same number.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/fd.hpp"
+#include "base/result.hpp"
+#include "base/time.hpp"
+
+namespace spur {
+
+// Dropping it leaves the process alone.
+class Process {
+ public:
+  struct Start {
+    std::vector<std::string> command;                     // The first is the program's path.
+    std::optional<std::vector<std::string>> environment;  // Else ours.
+    int output = STDERR_FILENO;                           // Its standard output and error.
+  };
+
+  // In a session of its own, in the root folder, with no input, and with none of our descriptors or signal settings.
+  // Any thread may call it.
+  static Result<Process> start(const Start& start);
+  static Result<Process> find(pid_t pid);
+
+  pid_t pid() const { return pid_; }
+  void signal(int number) const;
+  // Whether it has ended, or ends within that time.
+  bool ends_within(Duration patience) const;
+  // For one that we started: waits for its end, and returns its wait status.
+  int reap() const;
+
+ private:
+  pid_t pid_ = 0;
+  UniqueFd handle_;
+};
+
+}  // namespace spur

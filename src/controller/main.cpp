@@ -1,0 +1,102 @@
+// spurctld, the controller.
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+
+#include "base/daemon.hpp"
+#include "base/version.hpp"
+#include "config/site_files.hpp"
+#include "controller/controller.hpp"
+#include "controller/options.hpp"
+#include "controller/slurm_user.hpp"
+
+namespace spur {
+namespace {
+
+namespace fs = std::filesystem;
+
+Result<Site> read_configuration(const ControllerOptions& options) {
+  std::optional<std::string> path = find_config(options.config);
+  if (path && !path->empty()) path = fs::absolute(*path);
+  Site site = SPUR_TRY(load_site(path));
+  const std::string level = options.log_level.value_or(site.daemons.controller_log_level);
+  if (!log::parse_level(level)) {
+    return fail(
+        Error{.message = fmt::format("'{}' is not a log level", level), .cure = "use error, warning, info or debug"});
+  }
+  log::set_level(*log::parse_level(level));
+  return site;
+}
+
+Result<fs::path> state_folder(const ControllerOptions& options, const Site& site) {
+  const std::optional<std::string> named = options.state_dir ? options.state_dir : site.daemons.state_dir;
+  if (!named) return SPUR_TRY(default_state_root()) / "controller";
+  if (named->empty()) return fail("the state folder's name is empty");
+  return fs::absolute(*named);
+}
+
+// None means standard error, as for someone who is watching a terminal.
+std::optional<std::string> log_file(const ControllerOptions& options, const Site& site, const fs::path& state) {
+  if (options.log_file && !options.log_file->empty()) return fs::absolute(*options.log_file);
+  if (options.foreground && ::isatty(STDERR_FILENO) != 0) return std::nullopt;
+  if (site.daemons.controller_log) return fs::absolute(*site.daemons.controller_log);
+  if (options.foreground) return std::nullopt;
+  return state / "spurctld.log";
+}
+
+// A log that cannot be opened is no reason to leave a cluster without its controller.
+Status open_log(const ControllerOptions& options, const std::optional<std::string>& file, const fs::path& state) {
+  const Status opened = file ? log_to_file(*file) : Status{};
+  if (opened) return {};
+  log::warning("cannot open the log: {}", describe(opened.error()));
+  return options.foreground ? Status{} : log_to_file(state / "spurctld.log");
+}
+
+Status serve(const ControllerOptions& options, Daemon& daemon) {
+  const Site site = SPUR_TRY(read_configuration(options));
+  const fs::path state = SPUR_TRY(state_folder(options, site));
+  const Identity identity = SPUR_TRY(become_slurm_user(site.contact, state));
+  const std::unique_ptr<Store> store = SPUR_TRY(open_sqlite_store(state));
+  const std::optional<std::string> log_path = log_file(options, site, state);
+  SPUR_CHECK(open_log(options, log_path, state));
+  log::info("spurctld {} starting config={} state={}", kVersion, site.path.value_or("none"), state.string());
+  for (const std::string& warning : site.warnings) log::warning("{}", warning);
+
+  net::Loop loop;
+  const net::SignalWatch stop(loop, {SIGTERM, SIGINT}, [&](int /*signal*/) { loop.stop(); });
+  // Both are in use in logrotate's scripts for Slurm.
+  const net::SignalWatch rotate(loop, {SIGUSR2, SIGHUP}, [&](int signal) {
+    open_log(options, log_path, state);
+    if (signal == SIGHUP) log::info("the log was opened again; a changed configuration needs a restart");
+  });
+  Controller controller(loop, *store, site, identity);
+  SPUR_CHECK(controller.start());
+  log::info("listening port={}", site.contact.controller_port);
+  daemon.ready();
+  loop.run();
+  // All that has been acknowledged is on disk already, so there is nothing to save.
+  log::info("stopping");
+  return {};
+}
+
+Result<int> run(std::string_view program, std::span<const std::string> words) {
+  const ControllerOptions options = SPUR_TRY(parse_controller_options(words));
+  if (options.help || options.version) {
+    std::fputs((options.help ? controller_help(program) : version_line(program != "slurmctld")).c_str(), stdout);
+    return 0;
+  }
+  Daemon daemon = SPUR_TRY(Daemon::start(!options.foreground));
+  const Status served = serve(options, daemon);
+  return served ? 0 : daemon.fail(served.error());
+}
+
+}  // namespace
+}  // namespace spur
+
+int main(int argc, char** argv) {
+  if (argc < 1) return 1;
+  const char* program = program_invocation_short_name;
+  const spur::Result<int> status = spur::run(program, std::vector<std::string>(argv + 1, argv + argc));
+  if (!status) std::fprintf(stderr, "%s: error: %s\n", program, spur::describe(status.error()).c_str());
+  return status.value_or(1);
+}

@@ -1,0 +1,197 @@
+#include "controller/sessions.hpp"
+
+#include "base/host.hpp"
+#include "model/failure.hpp"
+
+namespace spur {
+namespace {
+
+constexpr int kMostInHand = 4;
+constexpr std::size_t kMostUnanswered = 1024;
+constexpr std::size_t kMostUnreadBytes = 256U << 10U;
+// A relayed command cannot be held back by its socket, so it is cut off when this much of its input is waiting.
+constexpr std::size_t kMostWaitingFrames = 2 * kMostUnanswered;
+constexpr std::size_t kMostWaitingBytes = net::kMaxFrameBytes;
+constexpr std::size_t kMostReplyBytes = net::kMaxFrameBytes - 64;  // With room for an agent's envelope.
+constexpr std::size_t kDirectoryThreads = 4;
+
+std::vector<std::string> group_names(uid_t uid, gid_t gid) {
+  std::vector<std::string> names{group_name(gid)};
+  if (const std::optional<Account> account = find_account(uid)) {
+    for (const gid_t group : groups_of(account->name, account->gid)) {
+      if (group != gid) names.push_back(group_name(group));
+    }
+  }
+  return names;
+}
+
+pb::ToAgent envelope(std::uint64_t channel, std::string frame, bool closed) {
+  pb::ToAgent message;
+  message.mutable_relayed()->set_channel(channel);
+  message.mutable_relayed()->set_frame(std::move(frame));
+  message.mutable_relayed()->set_closed(closed);
+  return message;
+}
+
+}  // namespace
+
+Sessions::Sessions(net::Loop& loop, AgentLinks& agents, Handlers handlers)
+    : agents_(agents), handlers_(std::move(handlers)), directory_(loop, kDirectoryThreads) {}
+
+Sessions::Session& Sessions::open(uid_t uid, gid_t gid) {
+  const SessionId id{++last_id_};
+  Session& session = sessions_[id];
+  session.caller = {.session = id, .uid = uid, .gid = gid};
+  return session;
+}
+
+Sessions::Session* Sessions::find(SessionId id) {
+  const auto found = sessions_.find(id);
+  return found == sessions_.end() ? nullptr : &found->second;
+}
+
+void Sessions::add(net::Link link) {
+  Session& session = open(*link.peer.uid, link.peer.gid);
+  const SessionId id = session.caller.session;
+  session.connection = std::move(link.connection);
+  session.connection->start({.on_frame = [this, &session](std::string_view frame) { receive(session, frame); },
+                             .on_close = [this, id](net::Closure how) { end(id, how == net::Closure::kByPeer); },
+                             .on_drained = [this, id] { advance(id); }});
+}
+
+void Sessions::on_relayed(const AgentLink& link, const pb::Relayed& relayed) {
+  const Route route{link.id, relayed.channel()};
+  if (!routes_.contains(route)) {
+    if (relayed.closed()) return;
+    if (link.uid != 0 && relayed.uid() != link.uid) {
+      log::warning("an agent that runs as uid {} may not speak for uid {}", link.uid, relayed.uid());
+      return agents_.send(link.id, envelope(relayed.channel(), {}, true));
+    }
+    Session& opened = open(relayed.uid(), relayed.gid());
+    opened.route = route;
+    routes_.emplace(route, opened.caller.session);
+  }
+  Session& session = sessions_.at(routes_.at(route));
+  if (!relayed.closed()) return receive(session, relayed.frame());
+  session.closed = true;
+  advance(session.caller.session);
+}
+
+std::vector<SessionId> Sessions::relayed_by(LinkId link) const {
+  std::vector<SessionId> ids;
+  for (auto route = routes_.lower_bound({link, 0}); route != routes_.end() && route->first.first == link; ++route) {
+    ids.push_back(route->second);
+  }
+  return ids;
+}
+
+void Sessions::on_link_drained(LinkId link) {
+  for (const SessionId id : relayed_by(link)) advance(id);
+}
+
+void Sessions::on_link_end(LinkId link) {
+  for (const SessionId id : relayed_by(link)) end(id, sessions_.at(id).closed);
+}
+
+void Sessions::receive(Session& session, std::string_view frame) {
+  session.waiting.emplace_back(frame);
+  session.waiting_bytes += frame.size();
+  if (session.waiting.size() > kMostWaitingFrames || session.waiting_bytes > kMostWaitingBytes) {
+    return expel(session, {.message = "it sends requests faster than they are answered"});
+  }
+  advance(session.caller.session);
+}
+
+bool Sessions::has_turn(const Session& session) const {
+  const std::size_t unread = session.connection ? session.connection->backlog() : agents_.backlog(session.route.first);
+  return session.in_hand < kMostInHand && unread <= kMostUnreadBytes && session.groups != Session::Groups::kBeingFound;
+}
+
+void Sessions::advance(SessionId id) {
+  Session* session = find(id);
+  if (session == nullptr) return;
+  while (!session->waiting.empty() && has_turn(*session)) {
+    if (session->groups == Session::Groups::kUnknown && handlers_.needs_groups()) {
+      find_groups(*session);
+    } else if (const Status taken = take_request(*session); !taken) {
+      return expel(*session, taken.error());
+    }
+  }
+  if (session->connection) {
+    session->waiting.empty() ? session->connection->resume() : session->connection->pause();
+  } else if (session->closed && session->waiting.empty()) {
+    end(id, true);
+  }
+}
+
+Status Sessions::take_request(Session& session) {
+  pb::Request request;
+  if (!net::decode(session.waiting.front(), request)) return fail("it sent something that is not a request");
+  session.waiting_bytes -= session.waiting.front().size();
+  session.waiting.pop_front();
+  if (request.has_withdraw()) {
+    session.unanswered.erase(request.withdraw().tag());
+  } else if (!session.unanswered.insert(request.tag()).second || session.unanswered.size() > kMostUnanswered) {
+    return fail("it has more than {} requests open, or two with one tag", kMostUnanswered);
+  }
+  if (request.has_create_step()) request.mutable_create_step()->set_key(random_bytes(32));
+  ++session.in_hand;
+  handlers_.on_request(session.caller, std::move(request));
+  return {};
+}
+
+void Sessions::find_groups(Session& session) {
+  session.groups = Session::Groups::kBeingFound;
+  directory_.submit([this, caller = session.caller]() -> net::Callback {
+    return [this, id = caller.session, names = group_names(caller.uid, caller.gid)] {
+      Session* asker = find(id);
+      if (asker == nullptr) return;
+      asker->caller.groups = names;
+      asker->groups = Session::Groups::kKnown;
+      advance(id);
+    };
+  });
+}
+
+void Sessions::reply(SessionId id, const pb::Reply& reply) {
+  Session* session = find(id);
+  if (session == nullptr) return;
+  session->unanswered.erase(reply.tag());
+  std::string frame = reply.SerializeAsString();
+  if (frame.size() > kMostReplyBytes) {
+    frame = failure_reply(reply.tag(), {.message = "the answer is too large to send", .cure = "ask for less at a time"})
+                .SerializeAsString();
+  }
+  if (session->connection) return session->connection->send_frame(frame);
+  agents_.send(session->route.first, envelope(session->route.second, std::move(frame), false));
+}
+
+void Sessions::hold(SessionId id) {
+  if (Session* session = find(id)) ++session->in_hand;
+}
+
+void Sessions::done(SessionId id) {
+  if (Session* session = find(id)) --session->in_hand;
+  advance(id);
+}
+
+void Sessions::expel(const Session& session, const Error& why) {
+  log::warning("dropped a command of uid {}: {}", session.caller.uid, why.message);
+  if (!session.connection) agents_.send(session.route.first, envelope(session.route.second, {}, true));
+  end(session.caller.session, false);
+}
+
+void Sessions::end(SessionId id, bool closed) {
+  routes_.erase(sessions_.at(id).route);
+  sessions_.erase(id);
+  handlers_.on_end(id, closed);
+}
+
+pb::Reply failure_reply(std::uint64_t tag, const Error& error) {
+  pb::Reply reply;
+  reply.set_tag(tag);
+  *reply.mutable_failure() = to_failure(error);
+  return reply;
+}
+
+}  // namespace spur

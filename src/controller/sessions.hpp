@@ -1,0 +1,78 @@
+// The commands that are connected, directly or through an agent.
+//
+// Each has only a few requests in hand at once, and none while its replies are piling up. So one that floods the
+// controller, or stops reading, neither takes much memory nor gets ahead of the others.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "cluster/effects.hpp"
+#include "controller/agent_links.hpp"
+#include "net/link.hpp"
+#include "net/worker.hpp"
+
+namespace spur {
+
+class Sessions {
+ public:
+  struct Handlers {
+    std::function<void(const Caller&, pb::Request)> on_request;  // It is in hand until done().
+    std::function<void(SessionId, bool closed)> on_end;
+    std::function<bool()> needs_groups;
+  };
+
+  Sessions(net::Loop& loop, AgentLinks& agents, Handlers handlers);
+
+  void add(net::Link link);
+
+  void on_relayed(const AgentLink& link, const pb::Relayed& relayed);
+  void on_link_drained(LinkId link);
+  void on_link_end(LinkId link);
+
+  // These do nothing for a session that has ended.
+  void reply(SessionId id, const pb::Reply& reply);
+  void hold(SessionId id);  // Counts as one more request in hand.
+  void done(SessionId id);
+
+ private:
+  using Route = std::pair<LinkId, std::uint64_t>;  // An agent's link, and a channel of it.
+
+  struct Session {
+    Caller caller;
+    std::unique_ptr<net::Connection> connection;  // Null for a relayed session,
+    Route route;                                  // which has this.
+    std::deque<std::string> waiting;              // Frames that have not had their turn.
+    std::size_t waiting_bytes = 0;
+    std::unordered_set<std::uint64_t> unanswered;
+    int in_hand = 0;
+    enum class Groups { kUnknown, kBeingFound, kKnown } groups = Groups::kUnknown;
+    bool closed = false;
+  };
+
+  Session& open(uid_t uid, gid_t gid);
+  Session* find(SessionId id);
+  std::vector<SessionId> relayed_by(LinkId link) const;
+  void receive(Session& session, std::string_view frame);
+  bool has_turn(const Session& session) const;
+  void advance(SessionId id);
+  Status take_request(Session& session);
+  void find_groups(Session& session);
+  void expel(const Session& session, const Error& why);
+  void end(SessionId id, bool closed);
+
+  AgentLinks& agents_;
+  Handlers handlers_;
+  std::unordered_map<SessionId, Session> sessions_;
+  std::map<Route, SessionId> routes_;
+  std::uint64_t last_id_ = 0;
+  net::Worker directory_;  // The user database may be a slow server.
+};
+
+pb::Reply failure_reply(std::uint64_t tag, const Error& error);
+
+}  // namespace spur
