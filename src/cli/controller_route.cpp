@@ -20,28 +20,16 @@ class Arrival final : public net::Pending {
   std::shared_ptr<Result<net::Link>> link_;
 };
 
-bool controller_is_here(const Contact& contact) {
-  return !contact.host || *contact.host == "localhost" ||
-         equal_ignoring_case(split(*contact.host, '.').front(), short_host_name());
-}
-
 std::vector<uid_t> trusted_users(const Contact& contact) {
   std::vector<uid_t> trusted{0, ::geteuid()};
   if (const std::optional<uid_t> uid = contact.user ? find_uid(*contact.user) : std::nullopt) trusted.push_back(*uid);
   return trusted;
 }
 
-Result<net::Link> dial_daemon_here(net::Loop& loop, net::Role daemon, std::uint16_t port, const Contact& contact) {
-  // Looking SlurmUser up can take longer than the whole request, so it waits until it would make a difference.
-  Result<net::Link> link = net::dial_local(loop, daemon, port, net::Role::kCommand, {0, ::geteuid()});
-  if (link || link.error().code != Errc::kDenied || !contact.user) return link;
-  return net::dial_local(loop, daemon, port, net::Role::kCommand, trusted_users(contact));
-}
-
 Result<net::Link> dial_here(net::Loop& loop, const Contact& contact) {
-  const auto relay = [&] { return dial_daemon_here(loop, net::Role::kAgent, contact.agent_port, contact); };
+  const auto relay = [&] { return dial_daemon_here(loop, net::Role::kAgent, contact); };
   if (!controller_is_here(contact)) return relay();
-  Result<net::Link> link = dial_daemon_here(loop, net::Role::kController, contact.controller_port, contact);
+  Result<net::Link> link = dial_daemon_here(loop, net::Role::kController, contact);
   // With no host configured, an agent may have been told of a controller elsewhere.
   if (link || contact.host) return link;
   Result<net::Link> relayed = relay();
@@ -49,6 +37,19 @@ Result<net::Link> dial_here(net::Loop& loop, const Contact& contact) {
 }
 
 }  // namespace
+
+bool controller_is_here(const Contact& contact) {
+  return !contact.host || *contact.host == "localhost" ||
+         equal_ignoring_case(split(*contact.host, '.').front(), short_host_name());
+}
+
+Result<net::Link> dial_daemon_here(net::Loop& loop, net::Role daemon, const Contact& contact) {
+  const std::uint16_t port = daemon == net::Role::kController ? contact.controller_port : contact.agent_port;
+  // Looking SlurmUser up can take longer than the whole request, so it waits until it would make a difference.
+  Result<net::Link> link = net::dial_local(loop, daemon, port, net::Role::kCommand, {0, ::geteuid()});
+  if (link || link.error().code != Errc::kDenied || !contact.user) return link;
+  return net::dial_local(loop, daemon, port, net::Role::kCommand, trusted_users(contact));
+}
 
 std::unique_ptr<net::Pending> dial_controller(net::Loop& loop, const Contact& contact, net::OnDialled done) {
   Result<net::Link> link = dial_here(loop, contact);

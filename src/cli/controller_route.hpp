@@ -8,6 +8,12 @@
 
 namespace spur::cli {
 
+// The configuration names this machine, or none.
+bool controller_is_here(const Contact& contact);
+
+// The local socket of this machine's controller or agent, if it runs as root, SlurmUser or ourselves.
+Result<net::Link> dial_daemon_here(net::Loop& loop, net::Role daemon, const Contact& contact);
+
 // The callback comes once, from the loop, unless the result is destroyed first.
 std::unique_ptr<net::Pending> dial_controller(net::Loop& loop, const Contact& contact, net::OnDialled done);
 
