@@ -1,0 +1,233 @@
+// What every store promises, through its interface alone.
+#include "store/store.hpp"
+
+#include "model/ids.hpp"
+#include "support/scratch_folder.hpp"
+#include "unit/store/records.hpp"
+
+namespace spur::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+class StoreTest : public testing::Test {
+ protected:
+  // Through a fresh opening, so that only what is on disk counts.
+  pb::Records reload(Time now = kNow, Seconds age = kMinJobAge) {
+    EXPECT_TRUE(save(*store, records));
+    store.reset();
+    store = open_sqlite_store(folder.path()).value();
+    return store->load(now, age).value();
+  }
+
+  // "ID" or "ID.ATTEMPT", from all pages.
+  std::vector<std::string> history(pb::ListHistory query) {
+    EXPECT_TRUE(save(*store, records));
+    std::vector<std::string> names;
+    do {
+      const pb::JobList page = store->history(query).value();
+      for (const pb::JobInfo& job : page.jobs()) names.push_back(name_of(job.record()));
+      query.set_cursor(page.next());
+    } while (query.cursor() != 0);
+    return names;
+  }
+
+  static std::string name_of(const pb::JobRecord& job) {
+    return job.attempt() == 0 ? std::to_string(job.id()) : fmt::format("{}.{}", job.id(), job.attempt());
+  }
+
+  static std::vector<std::string> names(const pb::Records& live) {
+    std::vector<std::string> found;
+    for (const pb::JobRecord& job : live.jobs()) found.push_back(name_of(job));
+    return found;
+  }
+
+  static pb::ListHistory period(std::int64_t since, std::int64_t until, std::optional<pb::JobState> state = {}) {
+    pb::ListHistory query;
+    query.set_since(since);
+    query.set_until(until);
+    if (state) query.mutable_filter()->add_states(*state);
+    return query;
+  }
+
+  static pb::ListHistory about(std::uint32_t job) {
+    pb::ListHistory query;
+    query.mutable_filter()->add_jobs()->set_job(job);
+    return query;
+  }
+
+  pb::StepRecord& add_step(std::uint32_t id, pb::JobState state) {
+    pb::StepRecord& step = *records.add_steps();
+    step.set_job(1);
+    step.set_id(id);
+    step.set_state(state);
+    step.set_key("secret");
+    return step;
+  }
+
+  ScratchFolder folder;
+  std::unique_ptr<Store> store = open_sqlite_store(folder.path()).value();
+  pb::Records records;
+};
+
+TEST_F(StoreTest, KeepsItsIdAndTheLatestOfEachRecord) {
+  const std::string id = reload().store_id();
+  std::array<pb::Records, 2> batch;
+  for (std::uint32_t version : {0, 1}) {
+    pb::Records& next = batch.at(version);
+    next.mutable_counters()->set_last_job(version);
+    add_job(next, {}).set_priority(version);
+    next.add_nodes()->set_name("n1");
+    next.mutable_nodes(0)->set_weight(version);
+    next.add_partitions()->set_name("main");
+    next.mutable_partitions(0)->add_settings()->set_value(std::to_string(version));
+  }
+  ASSERT_TRUE(store->commit(batch, kNow));
+  batch[1].set_store_id(id);
+  EXPECT_EQ(reload().SerializeAsString(), batch[1].SerializeAsString());
+  EXPECT_NE(open_sqlite_store(ScratchFolder().path()).value()->load(kNow, kMinJobAge)->store_id(), id);
+}
+
+TEST_F(StoreTest, LoadsTheLastAttemptOfJobsThatAreLiveOrRecent) {
+  add_job(records, {.id = 1, .state = pb::JOB_COMPLETED, .start = 200, .end = 9'699});
+  add_job(records, {.id = 2, .state = pb::JOB_COMPLETED, .start = 200, .end = 9'700});
+  add_job(records, {.id = 3, .state = pb::JOB_CANCELLED, .start = 200, .end = 300}).add_unreleased(0);
+  add_job(records, {.id = 4, .state = pb::JOB_RUNNING, .start = 200, .end = 300});
+  add_job(records, {.id = 5, .state = pb::JOB_REQUEUED, .start = 200, .end = 9'999});
+  add_job(records, {.id = 5, .attempt = 1});
+  add_job(records, {.id = 0xffffffff});
+  EXPECT_THAT(names(reload()), ElementsAre("2", "3", "4", "5.1", "4294967295"));
+  add_job(records, {.id = 3, .state = pb::JOB_CANCELLED, .start = 200, .end = 300});
+  EXPECT_THAT(names(reload()), ElementsAre("2", "4", "5.1", "4294967295"));
+  EXPECT_EQ(reload(kNow, Seconds{0}).jobs_size(), 6);
+}
+
+TEST_F(StoreTest, LoadsOnlyUnfinishedSteps) {
+  add_job(records, {.state = pb::JOB_RUNNING, .start = 200});
+  add_step(0, pb::JOB_COMPLETED);
+  add_step(1, pb::JOB_RUNNING);
+  add_step(2, pb::JOB_CANCELLED).add_unfinished(0);
+  const pb::Records live = reload();
+  ASSERT_EQ(live.steps_size(), 2);
+  EXPECT_EQ(live.steps(0).id(), 1);
+  EXPECT_EQ(live.steps(0).key(), "secret");
+  EXPECT_EQ(live.steps(1).id(), 2);
+}
+
+TEST_F(StoreTest, ForgetsReceiptsThatHaveExpired) {
+  records.add_receipts()->set_expires(to_epoch(kNow) + 10);
+  EXPECT_EQ(reload().receipts_size(), 1);
+  EXPECT_EQ(reload(kNow + Seconds{11}).receipts_size(), 0);
+  ASSERT_TRUE(save(*store, records, kNow + Minutes{10}));
+  EXPECT_EQ(reload().receipts_size(), 0);
+}
+
+TEST_F(StoreTest, GivesBackAPayloadByteForByte) {
+  pb::Payload& added = add_payload(records, 7, std::string("'); DROP TABLE jobs; --\0\xff", 25));
+  added.mutable_process()->set_environment(std::string("A=1\0", 4));
+  added.mutable_process()->add_arguments("");
+  const std::string bytes = added.SerializeAsString();
+  add_payload(records, 8, "");
+  EXPECT_EQ(reload().payloads_size(), 0);
+  EXPECT_EQ(store->payload(7)->SerializeAsString(), bytes);
+  EXPECT_EQ(store->payload(8)->script(), "");
+  EXPECT_EQ(store->payload(9).error().code, Errc::kNotFound);
+}
+
+TEST_F(StoreTest, HistoryHasEarlierAttemptsOnlyOnRequest) {
+  add_job(records, {.state = pb::JOB_REQUEUED, .start = 200, .end = 300});
+  add_job(records, {.attempt = 1, .eligible = 300});
+  add_job(records, {.id = 2});
+  pb::ListHistory query = about(1);
+  EXPECT_THAT(history(query), ElementsAre("1.1"));
+  query.set_every_attempt(true);
+  EXPECT_THAT(history(query), ElementsAre("1", "1.1"));
+}
+
+TEST_F(StoreTest, HistoryFindsTheMembersOfArraysAndHeterogeneousJobs) {
+  pb::ArrayPlace& remainder = *add_job(records, {.id = 1}).mutable_array();
+  remainder.set_job(1);
+  remainder.add_waiting()->set_first(1);
+  remainder.mutable_waiting(0)->set_last(9);
+  remainder.mutable_waiting(0)->set_step(1);
+  add_job(records, {.id = 2}).mutable_het()->set_leader(2);
+  add_job(records, {.id = 3}).mutable_het()->set_leader(2);
+  add_job(records, {.id = 4}).mutable_array()->set_job(1);
+  records.mutable_jobs(3)->mutable_array()->set_task(0);
+  EXPECT_THAT(history(about(1)), ElementsAre("1", "4"));
+  EXPECT_THAT(history(about(2)), ElementsAre("2", "3"));
+  EXPECT_THAT(history(about(4)), ElementsAre("4"));
+
+  pb::ListHistory query = about(1);
+  pb::IndexRange& task = *query.mutable_filter()->mutable_jobs(0)->add_tasks();
+  task.set_first(5);
+  task.set_last(5);
+  task.set_step(1);
+  const pb::JobList page = store->history(query).value();
+  ASSERT_EQ(page.jobs_size(), 1);
+  EXPECT_EQ(page.jobs(0).record().array().waiting(0).first(), 5);
+  EXPECT_EQ(page.jobs(0).record().array().waiting(0).last(), 5);
+}
+
+TEST_F(StoreTest, HistoryHasTheBatchStepFirstAndNoKeys) {
+  add_job(records, {.state = pb::JOB_RUNNING, .start = 200});
+  add_step(0, pb::JOB_RUNNING);
+  add_step(number(kBatchStep), pb::JOB_RUNNING);
+  ASSERT_TRUE(save(*store, records));
+  pb::ListHistory query = about(1);
+  EXPECT_EQ(store->history(query)->jobs(0).steps_size(), 0);
+  query.set_with_steps(true);
+  const pb::JobInfo job = store->history(query)->jobs(0);
+  ASSERT_EQ(job.steps_size(), 2);
+  EXPECT_EQ(job.steps(0).id(), number(kBatchStep));
+  EXPECT_THAT(job.SerializeAsString(), testing::Not(testing::HasSubstr("secret")));
+}
+
+TEST_F(StoreTest, APeriodHoldsTheJobsThatWereEligibleOrRunningInIt) {
+  add_job(records, {.id = 1, .state = pb::JOB_COMPLETED, .start = 200, .end = 300});
+  add_job(records, {.id = 2, .eligible = 0});
+  add_job(records, {.id = 3, .eligible = 500});
+  add_job(records, {.id = 4, .state = pb::JOB_CANCELLED, .eligible = 0, .end = 400});
+  EXPECT_THAT(history({}), ElementsAre("1", "2", "3", "4"));
+  EXPECT_THAT(history(period(0, 99)), IsEmpty());
+  EXPECT_THAT(history(period(300, 399)), ElementsAre("1"));
+  EXPECT_THAT(history(period(301, 500)), ElementsAre("3", "4"));
+}
+
+TEST_F(StoreTest, AStateCountsIfTheJobWasInItDuringThePeriod) {
+  add_job(records, {.id = 1, .state = pb::JOB_FAILED, .start = 200, .end = 300});
+  add_job(records, {.id = 2, .state = pb::JOB_RUNNING, .start = 300, .end = 350});
+  add_job(records, {.id = 3, .state = pb::JOB_SUSPENDED, .start = 300}).set_suspend_time(400);
+  EXPECT_THAT(history(period(200, 250, pb::JOB_RUNNING)), ElementsAre("1"));
+  EXPECT_THAT(history(period(300, 300, pb::JOB_RUNNING)), ElementsAre("2", "3"));
+  EXPECT_THAT(history(period(500, 500, pb::JOB_RUNNING)), ElementsAre("2"));
+  EXPECT_THAT(history(period(500, 500, pb::JOB_SUSPENDED)), ElementsAre("3"));
+  EXPECT_THAT(history(period(250, 260, pb::JOB_PENDING)), ElementsAre("2", "3"));
+  EXPECT_THAT(history(period(0, 299, pb::JOB_FAILED)), IsEmpty());
+  EXPECT_THAT(history(period(0, 300, pb::JOB_FAILED)), ElementsAre("1"));
+}
+
+TEST_F(StoreTest, PagesOfALongHistoryMissNothingAndRepeatNothing) {
+  constexpr std::uint32_t kJobs = 40'000;
+  for (std::uint32_t id = 1; id <= kJobs; ++id) {
+    pb::JobRecord& job = add_job(records, {.id = id, .state = pb::JOB_COMPLETED, .start = 100, .end = 100 + id});
+    job.set_uid(id % 2);
+    job.mutable_array()->set_job(1);
+    job.mutable_array()->set_task(id);
+    if (id % 100 == 0 && id < 5000) job.mutable_spec()->set_comment(std::string(200'000, 'x'));
+  }
+  const auto every = [&](std::uint32_t first, std::uint32_t step) {
+    std::vector<std::string> ids;
+    for (std::uint32_t id = first; id <= kJobs; id += step) ids.push_back(std::to_string(id));
+    return ids;
+  };
+  EXPECT_TRUE(history(about(1)) == every(1, 1));
+  EXPECT_TRUE(history(period(110, 99'999)) == every(10, 1));
+  pb::ListHistory recent = period(30'100, 99'999);
+  recent.mutable_filter()->add_uids(1);
+  EXPECT_TRUE(history(recent) == every(30'001, 2));
+}
+
+}  // namespace
+}  // namespace spur::test
