@@ -25,8 +25,40 @@ Result<IndexSet::Range> parse_index_range(std::string_view text) {
   return IndexSet::Range{static_cast<std::uint32_t>(*first), static_cast<std::uint32_t>(*last), *step};
 }
 
-// Slurm spells out the members of a short range that has a step.
-bool shows_step(const IndexSet::Range& range) { return range.size() > 5 && range.last - range.first > 10; }
+// Longer ranges keep their step wherever they stand, so that the text stays short.
+constexpr std::uint32_t kMostSpelledOut = 64;
+
+// Slurm shows a step only where it describes the whole of a set that is not tiny.
+std::optional<IndexSet::Range> as_one_stepped_range(const IndexSet& tasks) {
+  if (tasks.size() <= 5 || tasks.size() > kMostSpelledOut || tasks.max() - tasks.min() <= 10) return std::nullopt;
+  const std::vector<std::uint32_t> indexes = tasks.indexes();
+  const std::uint32_t step = indexes[1] - indexes[0];
+  const auto breaks_step = [&](std::uint32_t a, std::uint32_t b) { return b - a != step; };
+  if (std::adjacent_find(indexes.begin(), indexes.end(), breaks_step) != indexes.end()) return std::nullopt;
+  return IndexSet::Range{tasks.min(), tasks.max(), step};
+}
+
+std::vector<IndexSet::Range> shown_ranges(const IndexSet& tasks) {
+  if (const auto whole = as_one_stepped_range(tasks)) return {*whole};
+  std::vector<IndexSet::Range> shown;
+  const auto add_run = [&](std::uint32_t first, std::uint32_t last) {
+    if (!shown.empty() && shown.back().step == 1 && shown.back().last + 1 == first) {
+      shown.back().last = last;
+    } else {
+      shown.push_back({first, last, 1});
+    }
+  };
+  for (const IndexSet::Range& range : tasks.ranges()) {
+    if (range.step == 1) {
+      add_run(range.first, range.last);
+    } else if (range.size() > kMostSpelledOut) {
+      shown.push_back(range);
+    } else {
+      for (std::uint32_t index = range.first; index <= range.last; index += range.step) add_run(index, index);
+    }
+  }
+  return shown;
+}
 
 }  // namespace
 
@@ -48,26 +80,8 @@ Result<ArraySpec> parse_array(std::string_view text) {
 }
 
 std::string format_array(const IndexSet& tasks, std::uint32_t throttle) {
-  std::vector<IndexSet::Range> shown;
-  const auto add_run = [&](std::uint32_t first, std::uint32_t last) {
-    if (!shown.empty() && shown.back().step == 1 && shown.back().last + 1 == first) {
-      shown.back().last = last;
-    } else {
-      shown.push_back({first, last, 1});
-    }
-  };
-  for (const IndexSet::Range& range : tasks.ranges()) {
-    if (range.step == 1) {
-      add_run(range.first, range.last);
-    } else if (shows_step(range)) {
-      shown.push_back(range);
-    } else {
-      for (std::uint32_t index = range.first; index <= range.last; index += range.step) add_run(index, index);
-    }
-  }
-
   std::string text;
-  for (const IndexSet::Range& range : shown) {
+  for (const IndexSet::Range& range : shown_ranges(tasks)) {
     text += fmt::format("{}{}", text.empty() ? "" : ",", range.first);
     if (range.last != range.first) text += fmt::format("-{}", range.last);
     if (range.step != 1) text += fmt::format(":{}", range.step);

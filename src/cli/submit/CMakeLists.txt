@@ -1,1 +1,4 @@
-spur_library(spur_cli_submit SOURCES commands.cpp USES spur_cli)
+spur_library(spur_cli_submit
+  SOURCES batch_script.cpp commands.cpp directives.cpp foreign_directives.cpp job_option_rows.cpp job_option_values.cpp
+          job_options.cpp job_spec.cpp process_setup.cpp sbatch.cpp sbatch_options.cpp
+  USES spur_cli)

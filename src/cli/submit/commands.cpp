@@ -1,7 +1,9 @@
 #include "cli/submit/commands.hpp"
 
+#include "cli/submit/sbatch.hpp"
+
 namespace spur::cli {
 
-std::vector<const Command*> submit_commands() { return {}; }
+std::vector<const Command*> submit_commands() { return {&kSbatchCommand}; }
 
 }  // namespace spur::cli

@@ -1,0 +1,267 @@
+#include "cli/submit/job_option_values.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/file.hpp"
+#include "base/host.hpp"
+#include "base/text.hpp"
+#include "model/limits.hpp"
+#include "syntax/cursor.hpp"
+#include "syntax/distribution.hpp"
+#include "syntax/gpu_binding.hpp"
+#include "syntax/gres.hpp"
+#include "syntax/hostlist.hpp"
+#include "syntax/signals.hpp"
+#include "syntax/sizes.hpp"
+#include "syntax/times.hpp"
+
+namespace spur::cli::job_value {
+namespace {
+
+constexpr std::int32_t kMostNice = 2'147'483'645;
+constexpr std::int32_t kUsualNice = 100;
+constexpr std::uint32_t kTopPriority = 4'294'967'293;
+constexpr std::size_t kLargestHostFile = 16U << 20U;
+
+// Names or lists, any number to a line, each perhaps with "*COUNT" after it.
+Result<std::string> hosts_in_file(std::string_view path) {
+  const std::string text = without_windows_marks(SPUR_TRY(read_file(std::string(path), kLargestHostFile)));
+  std::vector<std::string> names;
+  for (const std::string_view line : split(text, '\n')) {
+    for (const std::string& entry : SPUR_TRY(expand_hosts(line.substr(0, line.find('#'))))) {
+      Cursor cursor(entry);
+      const std::string name(cursor.take_until("*"));
+      const std::uint32_t times = cursor.skip("*") ? SPUR_TRY(count<limits::kHostsInList>(cursor.rest())) : 1;
+      names.insert(names.end(), times, name);
+      if (names.size() > limits::kHostsInList) return fail("{} has more than {} names", path, limits::kHostsInList);
+    }
+  }
+  if (names.empty()) return fail("{} names no host", path);
+  return fold_hosts(names);
+}
+
+Result<std::string> hosts(std::string_view text) {
+  if (text.find('/') != std::string_view::npos) return hosts_in_file(text);
+  return fold_hosts(SPUR_TRY(expand_hosts(text)));
+}
+
+}  // namespace
+
+Result<std::uint32_t> count_up_to(std::uint32_t most, std::string_view text) {
+  const std::uint64_t number = parse_count(text).value_or(0);
+  if (number == 0 || number > most) return fail("'{}' is not a number from 1 to {}", text, most);
+  return static_cast<std::uint32_t>(number);
+}
+
+Result<std::int64_t> date(std::string_view text) {
+  return to_epoch(SPUR_TRY(parse_date(text, wall_clock(), Tense::kFuture)));
+}
+
+Result<bool> yes_or_no(std::string_view text) {
+  if (equal_ignoring_case(text, "yes") || equal_ignoring_case(text, "no")) return equal_ignoring_case(text, "yes");
+  return fail("'{}' is neither yes nor no", text);
+}
+
+Result<bool> unless_off(std::string_view text) {
+  const std::string word = to_lower(text);
+  if (word.empty() || word == "set" || word == "on" || word == "yes" || word == "1") return true;
+  if (word == "off" || word == "no" || word == "0") return false;
+  return fail("its value can only be 'off'");
+}
+
+Result<std::int32_t> nice(std::string_view text) {
+  if (text.empty()) return kUsualNice;
+  const auto value = to_integer<std::int32_t>(text.substr(text.starts_with('+') ? 1 : 0));
+  if (!value || *value > kMostNice || *value < -kMostNice) {
+    return fail("'{}' is not a number from -{} to {}", text, kMostNice, kMostNice);
+  }
+  return *value;
+}
+
+Result<std::uint32_t> priority(std::string_view text) {
+  const auto value = equal_ignoring_case(text, "TOP") ? kTopPriority : to_integer<std::uint32_t>(text);
+  if (!value || *value > kTopPriority) return fail("'{}' is neither TOP nor a number up to {}", text, kTopPriority);
+  return *value;
+}
+
+Result<pb::OpenMode> open_mode(std::string_view text) {
+  const auto abbreviates = [&](std::string_view word) { return !text.empty() && word.starts_with(to_lower(text)); };
+  if (abbreviates("append")) return pb::OPEN_APPEND;
+  if (abbreviates("truncate")) return pb::OPEN_TRUNCATE;
+  return fail("'{}' is neither append nor truncate", text);
+}
+
+Result<pb::Resources::Sharing> exclusive(std::string_view text) {
+  const std::string word = to_lower(text);
+  if (word.empty() || word == "exclusive" || word == "1") return pb::Resources::EXCLUSIVE;
+  if (word == "user") return pb::Resources::EXCLUSIVE_USER;
+  if (word == "oversubscribe") return pb::Resources::OVERSUBSCRIBE;
+  if (word == "mcs" || word == "topo") return fail("'{}' is not supported", text);
+  return fail("its value can only be 'user'");
+}
+
+Result<pb::Resources::Sharing> oversubscribe(std::string_view /*text*/) { return pb::Resources::OVERSUBSCRIBE; }
+
+Status nodes(JobOptions& options, std::string_view text) {
+  if (text.find_first_of(",:") != std::string_view::npos) return fail("lists of sizes are not supported: give MIN-MAX");
+  Cursor cursor(text);
+  const std::uint32_t least = SPUR_TRY(count<limits::kNodes>(cursor.take_until("-")));
+  const std::uint32_t most = cursor.skip("-") ? SPUR_TRY(count<limits::kNodes>(cursor.rest())) : least;
+  if (most < least) return fail("the range {} runs backwards", text);
+  options.resources().set_min_nodes(least);
+  options.resources().set_max_nodes(most);
+  return {};
+}
+
+Status node_list(JobOptions& options, std::string_view text) {
+  return job_value::text<&pb::Resources::mutable_node_list, &pb::Resources::clear_node_list>(options,
+                                                                                             SPUR_TRY(hosts(text)));
+}
+
+Status node_file(JobOptions& options, std::string_view path) {
+  options.resources().set_node_list(SPUR_TRY(hosts_in_file(path)));
+  return {};
+}
+
+Status excluded_nodes(JobOptions& options, std::string_view text) {
+  return job_value::text<&pb::Resources::mutable_excluded_nodes, &pb::Resources::clear_excluded_nodes>(
+      options, SPUR_TRY(hosts(text)));
+}
+
+// SOCKETS[:CORES[:THREADS]], each a least number, a range or "*".
+Status node_shape(JobOptions& options, std::string_view text) {
+  constexpr std::array kSetters{&pb::Resources::set_sockets_per_node, &pb::Resources::set_cores_per_socket,
+                                &pb::Resources::set_threads_per_core};
+  const std::vector<std::string_view> levels = split(text, ':');
+  if (levels.size() > kSetters.size()) return fail("'{}' is not SOCKETS[:CORES[:THREADS]]", text);
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    if (levels[level] == "*") continue;
+    const std::uint32_t least = SPUR_TRY(count<limits::kCpusPerNode>(Cursor(levels[level]).take_until("-")));
+    (options.resources().*kSetters[level])(least);
+  }
+  return {};
+}
+
+Status hint(JobOptions& options, std::string_view text) {
+  for (const std::string& word : split_list(to_lower(text))) {
+    if (word == "multithread") {
+      options.resources().clear_threads_per_core();
+    } else if (word == "nomultithread" || word == "compute_bound" || word == "memory_bound") {
+      options.resources().set_threads_per_core(1);
+    } else {
+      return fail("'{}' is not multithread, nomultithread, compute_bound or memory_bound", word);
+    }
+  }
+  return {};
+}
+
+Status distribution(JobOptions& options, std::string_view text) {
+  const auto size = equal_ignoring_case(text, "plane") ? environment_variable("SLURM_DIST_PLANESIZE") : std::nullopt;
+  *options.resources().mutable_distribution() =
+      SPUR_TRY(parse_distribution(size ? "plane=" + *size : std::string(text)));
+  return {};
+}
+
+Status gres(JobOptions& options, std::string_view text) {
+  const std::vector<pb::Gres> terms = SPUR_TRY(parse_gres(text));
+  options.resources().mutable_gres()->Assign(terms.begin(), terms.end());
+  return {};
+}
+
+Status gpus(JobOptions& options, std::string_view text) {
+  const pb::Gres asked = SPUR_TRY(parse_gpus(text));
+  *options.resources().mutable_gpus() = asked;
+  return {};
+}
+
+Status gpus_per_node(JobOptions& options, std::string_view text) {
+  const pb::Gres asked = SPUR_TRY(parse_gpus(text));
+  *options.resources().mutable_gpus_per_node() = asked;
+  return {};
+}
+
+Status gpus_per_task(JobOptions& options, std::string_view text) {
+  const pb::Gres asked = SPUR_TRY(parse_gpus(text));
+  *options.resources().mutable_gpus_per_task() = asked;
+  return {};
+}
+
+// cpu=4,gres/gpu:a100=1; a colon may stand for the "=".
+Status tres_per_task(JobOptions& options, std::string_view text) {
+  for (std::string& term : split_list(text)) {
+    std::replace(term.begin(), term.end(), '=', ':');
+    Cursor cursor(term);
+    if (cursor.skip("cpu:")) {
+      options.resources().set_cpus_per_task(SPUR_TRY(count<limits::kCpusPerNode>(cursor.rest())));
+    } else if (cursor.skip("gres/gpu:") || cursor.skip("gres:gpu:")) {
+      SPUR_CHECK(gpus_per_task(options, cursor.rest()));
+    } else {
+      return fail("only cpu=N and gres/gpu[:TYPE]=N are supported");
+    }
+  }
+  return {};
+}
+
+Status gpu_bind(JobOptions& options, std::string_view text) {
+  SPUR_CHECK(parse_gpu_binding(text));
+  options.gpu_bind = text;
+  return {};
+}
+
+Status tres_bind(JobOptions& options, std::string_view text) {
+  Cursor cursor(text);
+  if (!cursor.skip("gres/gpu:")) return fail("only gres/gpu:METHOD is supported");
+  return gpu_bind(options, cursor.rest());
+}
+
+Status array(JobOptions& options, std::string_view text) {
+  if (trim(text).empty()) return fail("it lists no index");
+  options.component.set_array(std::string(text));
+  return {};
+}
+
+Status dependency(JobOptions& options, std::string_view text) {
+  options.component.set_dependency(std::string(text));
+  return {};
+}
+
+Status hold(JobOptions& options, std::string_view /*text*/) {
+  options.component.set_hold(true);
+  return {};
+}
+
+Status signal(JobOptions& options, std::string_view text) {
+  *options.spec().mutable_warning() = SPUR_TRY(parse_warning_signal(text));
+  return {};
+}
+
+Status mail_type(JobOptions& options, std::string_view text) {
+  const std::uint32_t events = SPUR_TRY(parse_mail_events(text));
+  options.spec().set_mail_events(events == 0 ? 0 : events | options.spec().mail_events());
+  return {};
+}
+
+Status immediate(JobOptions& options, std::string_view text) {
+  const auto seconds = text.empty() ? 0 : to_integer<std::uint32_t>(text);
+  if (!seconds) return fail("'{}' is not a number of seconds", text);
+  options.immediate = Seconds{*seconds};
+  return {};
+}
+
+Status verbose(JobOptions& options, std::string_view /*text*/) {
+  ++options.verbose;
+  return {};
+}
+
+Status user(JobOptions& options, std::string_view text) {
+  options.uid = find_uid(std::string(text));
+  return options.uid ? Status() : fail("there is no user '{}'", text);
+}
+
+Status group(JobOptions& options, std::string_view text) {
+  options.gid = find_gid(std::string(text));
+  return options.gid ? Status() : fail("there is no group '{}'", text);
+}
+
+}  // namespace spur::cli::job_value

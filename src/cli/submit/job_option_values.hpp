@@ -1,0 +1,85 @@
+// What each shared job option does with its value. A failure's message says only what is wrong with the value.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "cli/submit/job_options.hpp"
+
+namespace spur::cli::job_value {
+
+// Hands the parsed value to a setter of the spec or of its resources.
+template <auto Parse, auto Set>
+Status into(JobOptions& options, std::string_view text) {
+  const auto value = SPUR_TRY(Parse(text));
+  if constexpr (std::is_invocable_v<decltype(Set), pb::JobSpec&, decltype(value)>) {
+    (options.spec().*Set)(value);
+  } else {
+    (options.resources().*Set)(value);
+  }
+  return {};
+}
+
+// An empty value, as scripts write for a variable that is not set, takes the option back.
+template <auto Field, auto Clear>
+Status text(JobOptions& options, std::string_view value) {
+  auto& message = [&]() -> auto& {
+    if constexpr (std::is_invocable_v<decltype(Field), pb::JobSpec&>) {
+      return options.spec();
+    } else {
+      return options.resources();
+    }
+  }
+  ();
+  *(message.*Field)() = value;
+  if (value.empty()) (message.*Clear)();
+  return {};
+}
+
+template <bool Value>
+Result<bool> always(std::string_view /*text*/) {
+  return Value;
+}
+
+Result<std::uint32_t> count_up_to(std::uint32_t most, std::string_view text);
+
+template <std::uint32_t Most>
+Result<std::uint32_t> count(std::string_view text) {
+  return count_up_to(Most, text);
+}
+
+Result<std::int64_t> date(std::string_view text);
+Result<bool> yes_or_no(std::string_view text);
+Result<bool> unless_off(std::string_view text);
+Result<std::int32_t> nice(std::string_view text);
+Result<std::uint32_t> priority(std::string_view text);
+Result<pb::OpenMode> open_mode(std::string_view text);
+Result<pb::Resources::Sharing> exclusive(std::string_view text);
+Result<pb::Resources::Sharing> oversubscribe(std::string_view text);
+
+Status nodes(JobOptions& options, std::string_view text);
+Status node_list(JobOptions& options, std::string_view text);
+Status node_file(JobOptions& options, std::string_view path);
+Status excluded_nodes(JobOptions& options, std::string_view text);
+Status node_shape(JobOptions& options, std::string_view text);
+Status hint(JobOptions& options, std::string_view text);
+Status distribution(JobOptions& options, std::string_view text);
+Status gres(JobOptions& options, std::string_view text);
+Status gpus(JobOptions& options, std::string_view text);
+Status gpus_per_node(JobOptions& options, std::string_view text);
+Status gpus_per_task(JobOptions& options, std::string_view text);
+Status tres_per_task(JobOptions& options, std::string_view text);
+Status gpu_bind(JobOptions& options, std::string_view text);
+Status tres_bind(JobOptions& options, std::string_view text);
+Status array(JobOptions& options, std::string_view text);
+Status dependency(JobOptions& options, std::string_view text);
+Status hold(JobOptions& options, std::string_view text);
+Status signal(JobOptions& options, std::string_view text);
+Status mail_type(JobOptions& options, std::string_view text);
+Status immediate(JobOptions& options, std::string_view text);
+Status verbose(JobOptions& options, std::string_view text);
+Status user(JobOptions& options, std::string_view text);
+Status group(JobOptions& options, std::string_view text);
+
+}  // namespace spur::cli::job_value

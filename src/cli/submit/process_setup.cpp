@@ -1,0 +1,157 @@
+// What a job's processes inherit from the command that asked for them.
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/host.hpp"
+#include "base/text.hpp"
+#include "cli/submit/job_options.hpp"
+#include "model/limits.hpp"
+
+namespace spur::cli {
+namespace {
+
+struct NamedLimit {
+  std::string_view name;
+  int resource = 0;
+};
+
+constexpr std::array<NamedLimit, 10> kNamedLimits{{{"AS", RLIMIT_AS},
+                                                   {"CORE", RLIMIT_CORE},
+                                                   {"CPU", RLIMIT_CPU},
+                                                   {"DATA", RLIMIT_DATA},
+                                                   {"FSIZE", RLIMIT_FSIZE},
+                                                   {"MEMLOCK", RLIMIT_MEMLOCK},
+                                                   {"NOFILE", RLIMIT_NOFILE},
+                                                   {"NPROC", RLIMIT_NPROC},
+                                                   {"RSS", RLIMIT_RSS},
+                                                   {"STACK", RLIMIT_STACK}}};
+
+struct ExportChoice {
+  bool all = false;
+  bool nil = false;                     // Not even the login environment.
+  std::vector<std::string_view> items;  // NAME or NAME=VALUE
+};
+
+// Quotes protect commas. They are removed only from around a whole item: 'A=1,2' is A=1,2, while A='1,2' keeps them.
+std::vector<std::string_view> split_exports(std::string_view list) {
+  std::vector<std::string_view> items;
+  while (!list.empty()) {
+    std::size_t end = 0;
+    for (; end < list.size() && list[end] != ','; ++end) {
+      const bool is_quote = list[end] == '\'' || list[end] == '"';
+      if (const std::size_t close = is_quote ? list.find(list[end], end + 1) : end; close != std::string_view::npos)
+        end = close;
+    }
+    std::string_view item = list.substr(0, end);
+    list.remove_prefix(std::min(end + 1, list.size()));
+    if (item.size() > 1 && item.front() == item.back() && (item.front() == '\'' || item.front() == '"')) {
+      item = item.substr(1, item.size() - 2);
+    }
+    item.remove_prefix(std::min(item.find_first_not_of(' '), item.size()));
+    if (!item.empty()) items.push_back(item);
+  }
+  return items;
+}
+
+Result<ExportChoice> parse_exports(std::string_view list) {
+  const std::vector<std::string_view> items = split_exports(list);
+  ExportChoice choice{.all = items.empty()};
+  for (const std::string_view item : items) {
+    if (equal_ignoring_case(item, "ALL")) {
+      choice.all = true;
+    } else if (equal_ignoring_case(item, "NIL")) {
+      choice.nil = true;
+    } else if (item.starts_with('=')) {
+      return fail(Error{.message = "Invalid --export specification", .cause = fmt::format("'{}' has no name", item)});
+    } else if (!equal_ignoring_case(item, "NONE")) {
+      choice.items.push_back(item);
+    }
+  }
+  return choice;
+}
+
+Environment exported_part(const Environment& whole, const ExportChoice& choice) {
+  // Where a name comes twice in a packed environment the first counts, so the last setting goes first.
+  std::string packed;
+  const auto add = [&](std::string_view name, std::string_view value) {
+    packed.append(name).append(1, '=').append(value).append(1, '\0');
+  };
+  for (auto item = choice.items.rbegin(); item != choice.items.rend(); ++item) {
+    if (const std::size_t sign = item->find('='); sign != std::string_view::npos) {
+      add(item->substr(0, sign), item->substr(sign + 1));
+    } else if (const auto value = environment_variable(std::string(*item))) {
+      add(*item, *value);
+    }
+  }
+  for (const auto& [name, value] : whole.variables()) {
+    if (choice.all || name.starts_with("SLURM_") || name.starts_with("SPUR_")) add(name, value);
+  }
+  return Environment(packed);
+}
+
+Status capture_limits(std::string_view list, pb::ProcessSetup& process) {
+  std::vector<std::string> names = split_list(to_upper(list));
+  const bool all = names.empty() || std::erase(names, "ALL") > 0;
+  std::erase(names, "NONE");
+  for (const NamedLimit& limit : kNamedLimits) {
+    rlimit own{};
+    if ((std::erase(names, limit.name) == 0 && !all) || ::getrlimit(limit.resource, &own) != 0) continue;
+    pb::ResourceLimit& passed = *process.add_limits();
+    passed.set_resource(limit.resource);
+    passed.set_soft(own.rlim_cur);
+  }
+  if (names.empty()) return {};
+  return fail(Error{.message = "Invalid --propagate specification",
+                    .cause = fmt::format("'{}' is not the name of a resource limit", names.front())});
+}
+
+mode_t own_umask() {
+  if (const auto named = to_integer<mode_t>(environment_variable("SLURM_UMASK").value_or(""), 8)) return *named & 0777U;
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  return mask;
+}
+
+}  // namespace
+
+Environment own_environment() {
+  std::string packed;
+  for (char** entry = environ; *entry != nullptr; ++entry) packed.append(*entry).append(1, '\0');
+  return Environment(packed);
+}
+
+void hand_down_to_steps(const JobOptions& options, Environment& environment) {
+  // With ALL a step gets the script's variables as they then are; the list would undo the script's changes to them.
+  if (options.exported && !parse_exports(*options.exported).value_or(ExportChoice{}).all) {
+    environment.set("SLURM_EXPORT_ENV", *options.exported);
+  } else if (options.exported) {
+    environment.unset("SLURM_EXPORT_ENV");
+  }
+  if (options.gpu_bind) environment.set("SLURM_GPU_BIND", *options.gpu_bind);
+}
+
+Result<pb::ProcessSetup> capture_process(const JobOptions& options, JobCommand command) {
+  const bool batch = command == JobCommand::kSbatch;
+  const std::string exported = options.exported.value_or("ALL");
+  const ExportChoice choice = SPUR_TRY(parse_exports(exported));
+  Environment environment = own_environment();
+  if (batch) remove_allocation_variables(environment);
+  if (!choice.all || !choice.items.empty()) environment = exported_part(environment, choice);
+  if (batch) hand_down_to_steps(options, environment);
+
+  pb::ProcessSetup process;
+  process.set_environment(environment.packed());
+  if (process.environment().size() > limits::kEnvironmentBytes) {
+    return fail("the environment is larger than {} bytes", limits::kEnvironmentBytes);
+  }
+  process.set_login_environment(batch && !choice.all && !choice.nil);
+  process.set_umask(own_umask());
+  SPUR_CHECK(capture_limits(options.propagated.value_or("ALL"), process));
+  return process;
+}
+
+}  // namespace spur::cli
