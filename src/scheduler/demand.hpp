@@ -1,0 +1,80 @@
+// A job's request with the partition's rules applied, and its many spellings reduced to one.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+#include "model/site.hpp"
+#include "syntax/constraint.hpp"
+
+namespace spur {
+
+constexpr std::string_view kGpu = "gpu";
+constexpr std::string_view kShard = "shard";
+constexpr std::string_view kNoSuchNodes = "Requested node configuration is not available";
+
+struct Demand {
+  enum class Memory { kNone, kPerNode, kWholeNode, kPerCpu, kPerGpu };
+  enum class Sharing { kShared, kOwnUser, kAlone };
+
+  uid_t user = 0;
+
+  std::uint32_t min_nodes = 1;
+  std::uint32_t max_nodes = 1;
+  bool as_many_nodes_as_free = false;
+  std::vector<std::string> required_nodes;
+  std::vector<std::string> allowed_nodes;  // If not empty, no others.
+  std::vector<std::string> excluded_nodes;
+  Constraint constraint;
+  std::optional<FeatureTest> preference;
+  bool contiguous = false;
+
+  std::optional<std::uint32_t> tasks;  // Without it, tasks_per_node on each node, or one.
+  std::optional<std::uint32_t> tasks_per_node;
+  std::map<std::string, std::uint32_t> tasks_on;  // For --distribution=arbitrary.
+  std::uint32_t tasks_per_gpu = 0;                // 0 stands for "not given" in all these counts.
+  std::uint32_t tasks_per_core = 0;
+  std::uint32_t tasks_per_socket = 0;
+  bool even_tasks = false;  // Else each node is filled before the next gets more than one.
+
+  std::uint32_t cpus_per_task = 1;
+  std::uint32_t cpus_per_gpu = 0;
+  std::uint32_t min_cpus = 1;
+  std::uint32_t threads_per_core = 0;  // The least that a node may have, and the most that the job uses.
+  std::uint32_t cores_per_socket = 0;
+  std::uint32_t sockets = 0;
+  bool overcommit = false;
+  Sharing sharing = Sharing::kShared;
+
+  Memory memory = Memory::kNone;
+  std::uint64_t memory_mb = 0;
+  std::uint64_t tmp_disk_mb = 0;
+
+  // At most one of these four is asked for.
+  std::vector<pb::Gres> gpus_per_node;  // Those with a type first.
+  std::uint32_t total_gpus = 0;
+  std::uint32_t gpus_per_task = 0;
+  std::uint32_t shards = 0;
+  std::string gpu_type;  // Of the last three.
+  std::vector<pb::Gres> counted;
+
+  bool wants_gpus() const { return !gpus_per_node.empty() || total_gpus != 0 || gpus_per_task != 0; }
+  std::uint32_t fixed_gpus() const;
+};
+
+// Fails if the request contradicts itself or passes a limit.
+Result<Demand> make_demand(const pb::Resources& resources, uid_t user, const pb::Partition& partition,
+                           const Policy& policy);
+
+// What it comes to on so many nodes.
+pb::Size size_of(const Demand& demand, std::uint32_t nodes);
+
+constexpr std::uint64_t divide_up(std::uint64_t amount, std::uint64_t unit) { return (amount + unit - 1) / unit; }
+
+}  // namespace spur

@@ -1,0 +1,86 @@
+// What is in use on one node. Everything is a count, so removing a share exactly undoes adding it.
+#pragma once
+
+#include <sys/types.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "proto/job.pb.h"
+
+namespace spur {
+
+// Counts for a handful of keys.
+template <class Key>
+class Tally {
+ public:
+  using Entry = std::pair<Key, std::int64_t>;
+
+  std::int64_t operator[](const Key& key) const {
+    const auto entry = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.first == key; });
+    return entry == entries_.end() ? 0 : entry->second;
+  }
+  void change(const Key& key, std::int64_t by) {
+    const std::int64_t count = (*this)[key] + by;
+    std::erase_if(entries_, [&](const Entry& entry) { return entry.first == key; });
+    if (count != 0) entries_.emplace_back(key, count);
+  }
+  void raise_to(const Tally& other) {
+    for (const auto& [key, count] : other.entries_) change(key, std::max<std::int64_t>(0, count - (*this)[key]));
+  }
+  bool has_other_than(const Key& key) const {
+    return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.first != key; });
+  }
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+// One job's use of one node.
+struct Tenancy {
+  pb::NodeShare share;
+  uid_t user = 0;
+  bool keeps_other_users_out = false;  // --exclusive=user
+};
+
+class Load {
+ public:
+  struct Gpu {
+    std::int32_t owners = 0;  // Of the whole of it.
+    std::int32_t shards = 0;
+    bool idle() const { return owners == 0 && shards == 0; }
+  };
+
+  void add(const Tenancy& tenancy) { change(tenancy, 1); }
+  void remove(const Tenancy& tenancy) { change(tenancy, -1); }
+  // Whatever is in use in either.
+  void raise_to(const Load& other);
+
+  bool cpu_busy(std::uint32_t cpu) const { return cpu < cpu_users_.size() && cpu_users_[cpu] != 0; }
+  std::uint32_t busy_cpus() const { return busy_cpus_; }
+  std::uint64_t memory_mb() const { return memory_mb_; }
+  Gpu gpu(std::uint32_t index) const { return index < gpus_.size() ? gpus_[index] : Gpu{}; }
+  // By counted_key().
+  const Tally<std::string>& counted() const { return counted_; }
+  bool idle() const { return users_.entries().empty(); }
+  bool admits(uid_t user, bool alone) const { return !(alone ? users_ : sole_users_).has_other_than(user); }
+
+ private:
+  void change(const Tenancy& tenancy, std::int32_t sign);
+
+  std::vector<std::int32_t> cpu_users_;  // More than one only after a suspended job is resumed.
+  std::uint32_t busy_cpus_ = 0;
+  std::uint64_t memory_mb_ = 0;
+  std::vector<Gpu> gpus_;
+  Tally<std::string> counted_;
+  Tally<uid_t> users_;
+  Tally<uid_t> sole_users_;
+};
+
+inline std::string counted_key(const pb::Gres& gres) { return gres.name() + ':' + gres.type(); }
+
+}  // namespace spur

@@ -1,0 +1,211 @@
+#include "scheduler/node_fit.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "model/job_state.hpp"
+#include "model/limits.hpp"
+
+namespace spur {
+
+bool type_suits(const std::string& wanted, const std::string& actual) {
+  return wanted.empty() || equal_ignoring_case(wanted, actual);
+}
+
+NodeFit::NodeFit(const Demand& demand, const Policy& policy, const Machine& machine, const Load& load)
+    : demand_(demand), policy_(policy), machine_(machine), hardware_(machine.hardware), load_(load) {}
+
+Part NodeFit::least() const {
+  Part part{.tasks = demand_.tasks ? 1 : demand_.tasks_per_node.value_or(1), .gpus = std::min(demand_.total_gpus, 1U)};
+  if (const auto pinned = demand_.tasks_on.find(machine_.name); pinned != demand_.tasks_on.end()) {
+    part.tasks = pinned->second;
+  }
+  return part;
+}
+
+std::optional<Part> NodeFit::most() const {
+  const Part base = least();
+  if (free_cpus() == 0 || !fits(base) || !has_fixed_needs()) return std::nullopt;
+  // CPUs and memory go by whichever of tasks and GPUs needs more, so each of the two can be raised on its own.
+  Part part = base;
+  part.gpus = largest_passing(base.gpus, std::min(demand_.total_gpus, limits::kGpusPerNode), [&](std::uint32_t gpus) {
+    return fits({std::max(base.tasks, gpus * demand_.tasks_per_gpu), gpus});
+  });
+  if (demand_.tasks && demand_.tasks_on.empty()) {
+    const std::uint32_t ceiling = std::min(*demand_.tasks, demand_.tasks_per_node.value_or(limits::kTasksPerNode));
+    part.tasks = largest_passing(base.tasks, ceiling, [&](std::uint32_t tasks) { return fits({tasks, base.gpus}); });
+  }
+  if (demand_.tasks_per_gpu != 0) part.tasks = std::min(part.tasks, part.gpus * demand_.tasks_per_gpu);
+  return part;
+}
+
+std::uint32_t NodeFit::free_cpus() const { return hardware_.cpus() - std::min(hardware_.cpus(), load_.busy_cpus()); }
+
+std::uint32_t NodeFit::idle_gpus(const std::string& type) const {
+  std::uint32_t count = 0;
+  for (int index = 0; index < hardware_.gpus_size(); ++index) {
+    if (load_.gpu(index).idle() && type_suits(type, hardware_.gpus(index).type())) ++count;
+  }
+  return count;
+}
+
+std::optional<std::uint32_t> NodeFit::gpu_for_shards() const {
+  std::optional<std::uint32_t> best;
+  for (int index = 0; index < hardware_.gpus_size(); ++index) {
+    const pb::Gpu& gpu = hardware_.gpus(index);
+    const Load::Gpu use = load_.gpu(index);
+    if (use.owners != 0 || use.shards + demand_.shards > gpu.shards() || !type_suits(demand_.gpu_type, gpu.type())) {
+      continue;
+    }
+    // Filling the busiest first keeps the others whole.
+    const std::int32_t rival = best ? load_.gpu(*best).shards : 0;
+    if (!best || (policy_.spread_shards ? use.shards < rival : use.shards > rival)) best = index;
+  }
+  return best;
+}
+
+const pb::Gres* NodeFit::pool_for(const pb::Gres& wanted) const {
+  for (const pb::Gres& pool : hardware_.counted()) {
+    if (pool.name() == wanted.name() && type_suits(wanted.type(), pool.type()) &&
+        load_.counted()[counted_key(pool)] + count_of(wanted) <= count_of(pool)) {
+      return &pool;
+    }
+  }
+  return nullptr;
+}
+
+bool NodeFit::layout_suits() const {
+  return hardware_.sockets() >= demand_.sockets && hardware_.cores_per_socket() >= demand_.cores_per_socket &&
+         hardware_.threads_per_core() >= demand_.threads_per_core && hardware_.tmp_disk_mb() >= demand_.tmp_disk_mb;
+}
+
+bool NodeFit::has_fixed_needs() const {
+  if (!layout_suits() || machine_.only_user.value_or(demand_.user) != demand_.user) return false;
+  if (demand_.sharing == Demand::Sharing::kAlone && !load_.idle()) return false;
+  if (!load_.admits(demand_.user, demand_.sharing == Demand::Sharing::kOwnUser)) return false;
+  if (demand_.shards != 0 && !gpu_for_shards()) return false;
+  for (const pb::Gres& gres : demand_.gpus_per_node) {
+    std::uint64_t of_this_type = 0;
+    for (const pb::Gres& other : demand_.gpus_per_node) {
+      if (type_suits(gres.type(), other.type())) of_this_type += count_of(other);
+    }
+    if (idle_gpus(gres.type()) < of_this_type) return false;
+  }
+  return std::all_of(demand_.counted.begin(), demand_.counted.end(),
+                     [&](const pb::Gres& gres) { return pool_for(gres) != nullptr; });
+}
+
+bool NodeFit::fits(Part part) const {
+  const std::uint64_t taken_mb = policy_.memory_is_consumable ? load_.memory_mb() : 0;
+  const std::uint64_t variable_gpus = gpus_for(part) - demand_.fixed_gpus();
+  return cpus_for(part) <= free_cpus() &&
+         (demand_.memory == Demand::Memory::kNone || taken_mb + memory_for(part) <= hardware_.memory_mb()) &&
+         (variable_gpus == 0 || variable_gpus <= idle_gpus(demand_.gpu_type)) &&
+         (demand_.tasks_per_socket == 0 || part.tasks <= demand_.tasks_per_socket * hardware_.sockets());
+}
+
+std::uint64_t NodeFit::gpus_for(Part part) const {
+  return part.gpus + std::uint64_t{part.tasks} * demand_.gpus_per_task + demand_.fixed_gpus();
+}
+
+std::uint32_t NodeFit::usable_threads() const {
+  const std::uint32_t threads = std::max(hardware_.threads_per_core(), 1U);
+  return demand_.threads_per_core == 0 ? threads : std::min(threads, demand_.threads_per_core);
+}
+
+std::uint64_t NodeFit::cpus_for(Part part) const {
+  const std::uint64_t tasks = demand_.overcommit ? 1 : part.tasks;
+  const std::uint64_t wanted =
+      std::max({tasks * demand_.cpus_per_task, gpus_for(part) * demand_.cpus_per_gpu, std::uint64_t{demand_.min_cpus}});
+  if (!policy_.allocate_whole_cores && demand_.threads_per_core == 0 && demand_.tasks_per_core == 0) return wanted;
+  std::uint64_t cores = divide_up(wanted, usable_threads());
+  if (demand_.tasks_per_core != 0) cores = std::max(cores, divide_up(tasks, demand_.tasks_per_core));
+  return cores * std::max(hardware_.threads_per_core(), 1U);
+}
+
+std::uint64_t NodeFit::memory_for(Part part) const {
+  switch (demand_.memory) {
+    case Demand::Memory::kNone:
+      return 0;
+    case Demand::Memory::kPerNode:
+      return demand_.memory_mb;
+    case Demand::Memory::kWholeNode:
+      return hardware_.memory_mb();
+    case Demand::Memory::kPerCpu:
+      // The threads that a job leaves unused bring no memory with them.
+      return demand_.memory_mb * (cpus_for(part) * usable_threads() / std::max(hardware_.threads_per_core(), 1U));
+    case Demand::Memory::kPerGpu:
+      return demand_.memory_mb * gpus_for(part);
+  }
+  return 0;
+}
+
+// A reservation takes first what is busy now and free by then, which leaves backfill the most room. The same goes for
+// GPUs below. For a job that starts now there is nothing of the kind, and the first round finds nothing.
+void NodeFit::take_cpus(std::uint64_t count, pb::NodeShare& share) const {
+  for (const bool busy_now : {true, false}) {
+    for (std::uint32_t cpu = 0; cpu < hardware_.cpus() && count > 0; ++cpu) {
+      if (load_.cpu_busy(cpu) || machine_.load.cpu_busy(cpu) != busy_now) continue;
+      share.add_cpus(cpu);
+      --count;
+    }
+  }
+  std::sort(share.mutable_cpus()->begin(), share.mutable_cpus()->end());
+}
+
+void NodeFit::take_gpus(const std::string& type, std::uint64_t count, pb::NodeShare& share) const {
+  for (const bool busy_now : {true, false}) {
+    for (int index = 0; index < hardware_.gpus_size() && count > 0; ++index) {
+      const auto is_this = [&](const pb::GpuShare& taken) { return static_cast<int>(taken.index()) == index; };
+      if (!load_.gpu(index).idle() || machine_.load.gpu(index).idle() == busy_now ||
+          !type_suits(type, hardware_.gpus(index).type()) ||
+          std::any_of(share.gpus().begin(), share.gpus().end(), is_this)) {
+        continue;
+      }
+      pb::GpuShare& taken = *share.add_gpus();
+      taken.set_index(index);
+      taken.set_type(hardware_.gpus(index).type());
+      --count;
+    }
+  }
+  std::sort(share.mutable_gpus()->begin(), share.mutable_gpus()->end(),
+            [](const pb::GpuShare& a, const pb::GpuShare& b) { return a.index() < b.index(); });
+}
+
+void NodeFit::take_whole_node(Part part, pb::NodeShare& share) const {
+  take_cpus(hardware_.cpus(), share);
+  take_gpus("", hardware_.gpus_size(), share);
+  *share.mutable_counted() = hardware_.counted();
+  std::uint64_t memory_mb = memory_for(part);
+  if (demand_.memory == Demand::Memory::kPerCpu) memory_mb = demand_.memory_mb * hardware_.cpus();
+  if (demand_.memory == Demand::Memory::kPerGpu) memory_mb = demand_.memory_mb * hardware_.gpus_size();
+  share.set_memory_mb(std::min(memory_mb, hardware_.memory_mb()));
+}
+
+Tenancy NodeFit::take(Part part) const {
+  Tenancy tenancy{.user = demand_.user, .keeps_other_users_out = demand_.sharing == Demand::Sharing::kOwnUser};
+  pb::NodeShare& share = tenancy.share;
+  share.set_node(machine_.name);
+  share.set_tasks(part.tasks);
+  if (demand_.sharing == Demand::Sharing::kAlone) {
+    take_whole_node(part, share);
+    return tenancy;
+  }
+  take_cpus(cpus_for(part), share);
+  share.set_memory_mb(memory_for(part));
+  for (const pb::Gres& gres : demand_.gpus_per_node) take_gpus(gres.type(), count_of(gres), share);
+  take_gpus(demand_.gpu_type, gpus_for(part) - demand_.fixed_gpus(), share);
+  if (demand_.shards != 0) {
+    pb::GpuShare& taken = *share.add_gpus();
+    taken.set_index(gpu_for_shards().value());
+    taken.set_type(hardware_.gpus(static_cast<int>(taken.index())).type());
+    taken.set_shards(demand_.shards);
+  }
+  for (const pb::Gres& gres : demand_.counted) {
+    pb::Gres& taken = *share.add_counted() = *pool_for(gres);
+    taken.set_count(count_of(gres));
+  }
+  return tenancy;
+}
+
+}  // namespace spur

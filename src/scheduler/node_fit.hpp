@@ -1,0 +1,73 @@
+// How much of a job one node can take, and which of its cores and GPUs the job gets.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "scheduler/demand.hpp"
+#include "scheduler/machine.hpp"
+
+namespace spur {
+
+// A job's part on one node. `gpus` counts only those of a --gpus total: the other forms follow from the demand.
+struct Part {
+  std::uint32_t tasks = 1;
+  std::uint32_t gpus = 0;
+};
+
+class NodeFit {
+ public:
+  // `load` is what the node is assumed to carry for as long as the job would run.
+  NodeFit(const Demand& demand, const Policy& policy, const Machine& machine, const Load& load);
+
+  // The smallest part that the job would put here, and the largest that fits, if that one does.
+  // Any part between the two fits as well.
+  Part least() const;
+  std::optional<Part> most() const;
+
+  Tenancy take(Part part) const;
+
+  std::uint64_t cpus_for(Part part) const;
+  std::uint64_t memory_for(Part part) const;
+  std::uint32_t free_cpus() const;
+  std::uint32_t idle_gpus(const std::string& type) const;
+  // The GPU that the job's shards would come from.
+  std::optional<std::uint32_t> gpu_for_shards() const;
+  // The node's own entry that a counted resource would come from.
+  const pb::Gres* pool_for(const pb::Gres& wanted) const;
+  bool layout_suits() const;
+
+ private:
+  bool has_fixed_needs() const;
+  bool fits(Part part) const;
+  std::uint64_t gpus_for(Part part) const;
+  std::uint32_t usable_threads() const;
+  void take_cpus(std::uint64_t count, pb::NodeShare& share) const;
+  void take_gpus(const std::string& type, std::uint64_t count, pb::NodeShare& share) const;
+  void take_whole_node(Part part, pb::NodeShare& share) const;
+
+  const Demand& demand_;
+  const Policy& policy_;
+  const Machine& machine_;
+  const pb::Hardware& hardware_;
+  const Load& load_;
+};
+
+// Any type will do if none is wanted.
+bool type_suits(const std::string& wanted, const std::string& actual);
+
+// The largest value up to `high` that passes, given that `low` does.
+template <class Test>
+std::uint32_t largest_passing(std::uint32_t low, std::uint32_t high, Test passes) {
+  while (low < high) {
+    const std::uint32_t middle = high - (high - low) / 2;
+    if (passes(middle)) {
+      low = middle;
+    } else {
+      high = middle - 1;
+    }
+  }
+  return low;
+}
+
+}  // namespace spur

@@ -1,0 +1,235 @@
+#include "scheduler/placement.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "scheduler/node_fit.hpp"
+
+namespace spur {
+namespace {
+
+struct Offer {
+  NodeId node{};
+  std::uint32_t position = 0;  // Among the eligible nodes.
+  Part least;
+  Part most;
+  std::uint32_t idle_gpus = 0;
+  std::tuple<std::uint32_t, bool, std::int64_t, std::int64_t, std::uint32_t> cost;
+};
+
+using Offers = std::vector<Offer>;
+
+std::optional<Offer> offer_of(const Demand& demand, NodeId node, std::uint32_t position, const Outlook& outlook,
+                              const Policy& policy) {
+  if (!outlook.usable(node)) return std::nullopt;
+  const Machine& machine = outlook.machine(node);
+  const Load& load = outlook.load(node);
+  const NodeFit fit(demand, policy, machine, load);
+  const std::optional<Part> most = fit.most();
+  if (!most) return std::nullopt;
+  const bool breaks_a_gpu = demand.shards != 0 && load.gpu(fit.gpu_for_shards().value()).idle();
+  const std::int64_t sign = policy.prefer_idle_nodes ? -1 : 1;
+  const std::int64_t gpus = policy.prefer_idle_nodes ? 0 : fit.idle_gpus("");
+  return Offer{.node = node,
+               .position = position,
+               .least = fit.least(),
+               .most = *most,
+               .idle_gpus = fit.idle_gpus(demand.gpu_type),
+               .cost = {machine.weight, breaks_a_gpu != policy.spread_shards, gpus, sign * fit.free_cpus(), position}};
+}
+
+// Picks nodes from offers. Those that the job must have are moved to the front, where they stay.
+class NodeChoice {
+ public:
+  NodeChoice(const Demand& demand, const Outlook& outlook, Offers offers)
+      : demand_(demand), outlook_(outlook), offers_(std::move(offers)) {}
+
+  std::optional<Offers> choose() && {
+    if (offers_.size() < demand_.min_nodes) return std::nullopt;
+    sort_rest([](const Offer& a, const Offer& b) { return a.cost < b.cost; });
+    if (!pin_required() || !pin_quotas()) return std::nullopt;
+    const std::size_t widest = std::min<std::size_t>(demand_.max_nodes, offers_.size());
+    const std::size_t narrowest = std::max<std::size_t>(demand_.min_nodes, pinned_);
+    if (narrowest > widest) return std::nullopt;
+
+    // The cheapest nodes will do unless roomier ones would make the job narrower.
+    const std::size_t from = demand_.as_many_nodes_as_free ? widest : narrowest;
+    keep_if_narrower(from, widest);
+    if (!best_ || best_->size() > from) {
+      keep_single_node(from);
+      sort_rest([](const Offer& a, const Offer& b) {
+        return std::tie(b.most.gpus, b.most.tasks) < std::tie(a.most.gpus, a.most.tasks);
+      });
+      keep_if_narrower(from, widest);
+      sort_rest([](const Offer& a, const Offer& b) { return b.most.tasks < a.most.tasks; });
+      keep_if_narrower(from, widest);
+    }
+    return std::move(best_);
+  }
+
+ private:
+  template <class Less>
+  void sort_rest(Less less) {
+    std::stable_sort(offers_.begin() + pinned_, offers_.end(), less);
+  }
+
+  // Pins the cheapest that pass until `wanted` pinned ones do.
+  template <class Test>
+  bool pin(std::size_t wanted, Test passes) {
+    std::size_t found = std::count_if(offers_.begin(), offers_.begin() + pinned_, passes);
+    for (auto offer = offers_.begin() + pinned_; offer != offers_.end() && found < wanted; ++offer) {
+      if (!passes(*offer)) continue;
+      std::rotate(offers_.begin() + pinned_++, offer, offer + 1);
+      ++found;
+    }
+    return found >= wanted;
+  }
+
+  bool pin_required() {
+    const std::vector<std::string>& names = demand_.required_nodes;
+    return pin(names.size(), [&](const Offer& offer) {
+      return std::binary_search(names.begin(), names.end(), outlook_.machine(offer.node).name);
+    });
+  }
+
+  bool pin_quotas() {
+    const std::vector<Constraint::Quota>& quotas = demand_.constraint.quotas;
+    return std::all_of(quotas.begin(), quotas.end(), [&](const Constraint::Quota& quota) {
+      return pin(quota.nodes,
+                 [&](const Offer& offer) { return quota.test.holds(outlook_.machine(offer.node).features); });
+    });
+  }
+
+  bool covered_by(std::uint64_t tasks, std::uint64_t gpus) const {
+    return tasks >= demand_.tasks.value_or(0) && gpus >= demand_.total_gpus;
+  }
+
+  // The shortest run from the front that is enough.
+  void keep_if_narrower(std::size_t from, std::size_t widest) {
+    if (best_) widest = best_->size() - 1;
+    std::uint64_t tasks = 0;
+    std::uint64_t gpus = 0;
+    for (std::size_t count = 1; count <= widest; ++count) {
+      tasks += offers_[count - 1].most.tasks;
+      gpus += offers_[count - 1].most.gpus;
+      if (count < from || !covered_by(tasks, gpus)) continue;
+      best_.emplace(offers_.begin(), offers_.begin() + static_cast<std::ptrdiff_t>(count));
+      return;
+    }
+  }
+
+  // The cheapest node that takes the whole job, before the roomiest is considered.
+  void keep_single_node(std::size_t from) {
+    if (from != 1 || pinned_ != 0) return;
+    const auto whole = std::find_if(offers_.begin(), offers_.end(),
+                                    [&](const Offer& offer) { return covered_by(offer.most.tasks, offer.most.gpus); });
+    if (whole != offers_.end()) best_ = Offers{*whole};
+  }
+
+  const Demand& demand_;
+  const Outlook& outlook_;
+  Offers offers_;
+  std::ptrdiff_t pinned_ = 0;
+  std::optional<Offers> best_;
+};
+
+// The sets of offers within which the job's nodes must all lie, best first.
+std::vector<Offers> groups_of_offers(const Demand& demand, const Outlook& outlook, Offers offers) {
+  const auto passing = [&](const Offers& some, const FeatureTest& test) {
+    Offers kept;
+    std::copy_if(some.begin(), some.end(), std::back_inserter(kept),
+                 [&](const Offer& offer) { return test.holds(outlook.machine(offer.node).features); });
+    return kept;
+  };
+  std::vector<Offers> groups;
+  if (demand.preference) groups.push_back(passing(offers, *demand.preference));
+  groups.push_back(std::move(offers));
+  if (!demand.constraint.alike.empty()) {
+    for (const Offers& group : std::exchange(groups, {})) {
+      for (const FeatureTest& test : demand.constraint.alike) groups.push_back(passing(group, test));
+    }
+  }
+  if (demand.contiguous) {
+    for (const Offers& group : std::exchange(groups, {})) {
+      for (std::size_t i = 0; i < group.size(); ++i) {
+        if (i == 0 || group[i].position != group[i - 1].position + 1) groups.emplace_back();
+        groups.back().push_back(group[i]);
+      }
+    }
+  }
+  return groups;
+}
+
+// Every node has one GPU of a total, and the rest come from the nodes with the most free.
+std::vector<Part> divide(const Demand& demand, const Offers& chosen) {
+  std::vector<Part> parts;
+  for (const Offer& offer : chosen) parts.push_back(offer.least);
+
+  std::vector<std::size_t> by_gpus(chosen.size());
+  std::iota(by_gpus.begin(), by_gpus.end(), 0);
+  std::stable_sort(by_gpus.begin(), by_gpus.end(),
+                   [&](std::size_t a, std::size_t b) { return chosen[a].idle_gpus > chosen[b].idle_gpus; });
+  std::uint32_t gpus_left = demand.total_gpus - std::min(demand.total_gpus, static_cast<std::uint32_t>(chosen.size()));
+  for (const std::size_t i : by_gpus) {
+    const std::uint32_t more = std::min(gpus_left, chosen[i].most.gpus - parts[i].gpus);
+    parts[i].gpus += more;
+    gpus_left -= more;
+  }
+  if (!demand.tasks) return parts;
+
+  std::vector<std::uint32_t> tasks;
+  std::vector<std::uint32_t> limits;
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    tasks.push_back(parts[i].tasks);
+    limits.push_back(chosen[i].most.tasks);
+    if (demand.tasks_per_gpu != 0) limits.back() = std::min(limits.back(), parts[i].gpus * demand.tasks_per_gpu);
+  }
+  deal(*demand.tasks - std::accumulate(tasks.begin(), tasks.end(), 0U), tasks, limits, demand.even_tasks);
+  for (std::size_t i = 0; i < chosen.size(); ++i) parts[i].tasks = tasks[i];
+  return parts;
+}
+
+Placement take_nodes(const Demand& demand, Offers chosen, const Outlook& outlook, const Policy& policy) {
+  std::sort(chosen.begin(), chosen.end(), [](const Offer& a, const Offer& b) { return a.position < b.position; });
+  const std::vector<Part> parts = divide(demand, chosen);
+  Placement placement;
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    const NodeId node = chosen[i].node;
+    placement.push_back({node, NodeFit(demand, policy, outlook.machine(node), outlook.load(node)).take(parts[i])});
+  }
+  return placement;
+}
+
+}  // namespace
+
+std::optional<Placement> place(const Demand& demand, std::span<const NodeId> eligible, const Outlook& outlook,
+                               const Policy& policy) {
+  Offers offers;
+  for (std::uint32_t position = 0; position < eligible.size(); ++position) {
+    if (const auto offer = offer_of(demand, eligible[position], position, outlook, policy)) offers.push_back(*offer);
+  }
+  if (offers.size() < demand.min_nodes) return std::nullopt;
+  for (Offers& group : groups_of_offers(demand, outlook, std::move(offers))) {
+    if (std::optional<Offers> chosen = NodeChoice(demand, outlook, std::move(group)).choose()) {
+      return take_nodes(demand, std::move(*chosen), outlook, policy);
+    }
+  }
+  return std::nullopt;
+}
+
+std::uint64_t deal(std::uint64_t amount, std::span<std::uint32_t> counts, std::span<const std::uint32_t> limits,
+                   bool evenly) {
+  for (std::uint64_t before = 0; amount != 0 && amount != before;) {
+    before = amount;
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      const std::uint64_t room = limits[i] - std::min(limits[i], counts[i]);
+      const std::uint64_t more = std::min({amount, room, evenly ? 1 : room});
+      counts[i] += static_cast<std::uint32_t>(more);
+      amount -= more;
+    }
+  }
+  return amount;
+}
+
+}  // namespace spur

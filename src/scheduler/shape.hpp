@@ -1,0 +1,62 @@
+// Jobs with the same request share a shape: it is worked out once, and when it fails to fit, all of them would.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "scheduler/demand.hpp"
+#include "scheduler/machine.hpp"
+
+namespace spur {
+
+// A partition with its nodes, in the order of their names.
+struct Pool {
+  pb::Partition partition;
+  std::shared_ptr<const std::vector<NodeId>> nodes;
+};
+
+// What a job asks of one partition. A heterogeneous job has several components, which start together.
+struct Ask {
+  struct Component {
+    const pb::Resources* resources = nullptr;
+    const Pool* pool = nullptr;
+  };
+
+  std::vector<Component> components;
+  uid_t user = 0;
+  std::optional<Minutes> time_limit;
+  std::optional<Minutes> min_time;  // Backfill may cut the limit down to this.
+
+  // Equal for asks that have the same shape.
+  std::string key() const;
+};
+
+// One Placement for each component.
+using Allocation = std::vector<Placement>;
+
+struct Shape {
+  struct Component {
+    Demand demand;
+    std::string partition;
+    std::shared_ptr<const std::vector<NodeId>> eligible;
+    pb::Size size;
+  };
+
+  // Fails, with the cause and the cure, if the job could not start even with every node idle and in service.
+  static Result<Shape> make(const Ask& ask, const Machines& machines, const Policy& policy);
+
+  std::optional<Allocation> place(Outlook outlook, const Policy& policy) const;
+  // How many nodes a placement looks at.
+  std::size_t breadth() const;
+
+  std::vector<Component> components;
+  std::uint32_t tier = 0;
+  std::optional<Minutes> time_limit;
+  std::optional<Minutes> min_time;
+};
+
+}  // namespace spur

@@ -1,0 +1,17 @@
+// Lays a step out inside its job's allocation: which nodes, which ranks on each, and which of the job's CPUs, memory
+// and GPUs. Steps that do not overlap never share any of those.
+#pragma once
+
+#include <span>
+
+#include "base/result.hpp"
+#include "proto/client.pb.h"
+
+namespace spur {
+
+// Gives a record with `nodes`, `resources` and `overlaps` filled in. Fails with kBusy if the step has only to wait for
+// some of the `running` ones to end.
+Result<pb::StepRecord> lay_out_step(const pb::JobRecord& job, const pb::CreateStep& request,
+                                    std::span<const pb::StepRecord* const> running);
+
+}  // namespace spur
