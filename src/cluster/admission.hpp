@@ -1,0 +1,14 @@
+// The checks that a job must pass, whether it is submitted or changed.
+#pragma once
+
+#include "cluster/state.hpp"
+
+namespace spur {
+
+// Fills in the job's defaults, its size and its time limit. Refuses a job that could never start.
+Status admit(State& state, const Caller& caller, pb::JobRecord& job);
+
+// Those of the checks that apply to a job that has already started, too.
+Status check_spec(const pb::JobSpec& spec);
+
+}  // namespace spur

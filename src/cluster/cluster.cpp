@@ -1,0 +1,113 @@
+#include "cluster/cluster.hpp"
+
+#include <algorithm>
+
+#include "cluster/attendance.hpp"
+#include "cluster/job_life.hpp"
+#include "cluster/node_links.hpp"
+#include "cluster/nodes.hpp"
+#include "cluster/queueing.hpp"
+#include "cluster/recovery.hpp"
+#include "cluster/requests.hpp"
+#include "cluster/state.hpp"
+#include "cluster/submit.hpp"
+#include "cluster/waiters.hpp"
+
+namespace spur {
+namespace {
+
+// Follows the changes made so far through to the scheduler's queue. One review may call for more, as when a cancelled
+// job fails those that depend on it, which is why they go through a list and not the stack.
+void catch_up(State& state) {
+  refresh_layout(state);
+  while (!state.to_review.empty()) {
+    if (Job* job = state.find_job(state.to_review.extract(state.to_review.begin()).value())) review(state, *job);
+  }
+}
+
+void ring_alarms(State& state) {
+  while (!state.alarms.empty() && state.alarms.begin()->first <= state.now) {
+    const auto subject = state.alarms.extract(state.alarms.begin()).value().second;
+    if (const NodeId* node = std::get_if<NodeId>(&subject)) {
+      ring_node_alarm(state, *node);
+    } else {
+      ring_alarm(state, state.jobs.at(std::get<JobId>(subject)));
+    }
+  }
+}
+
+void run_scheduler(State& state) {
+  while (std::optional<Scheduler::Start> start = state.scheduler.next_start(state.now)) {
+    start_job(state, std::move(*start));
+    catch_up(state);
+  }
+}
+
+void save_touched_jobs(State& state) {
+  if (state.touched.empty()) return;
+  *state.effects.records.mutable_counters() = state.counters;
+  for (const JobId id : std::exchange(state.touched, {})) {
+    Job& job = state.jobs.at(id);
+    *state.effects.records.add_jobs() = job.record;
+    set_alarm(state, job);
+    answer_waiters(state, job);
+  }
+}
+
+}  // namespace
+
+Cluster::Cluster(Site site, Identity identity, pb::Records stored, Time now)
+    : state_(std::make_unique<State>(std::move(site), std::move(identity), now)) {
+  recover(*state_, std::move(stored));
+  catch_up(*state_);
+}
+
+Cluster::~Cluster() = default;
+
+void Cluster::on_request(const Caller& caller, pb::Request request, Time now) {
+  state_->now = now;
+  catch_up(*state_);
+  handle_request(*state_, {caller, request});
+}
+
+void Cluster::on_session_end(SessionId session, bool closed, Time now) {
+  state_->now = now;
+  end_session(*state_, session, closed);
+}
+
+void Cluster::on_agent_message(const AgentLink& link, const pb::FromAgent& message, Time now) {
+  state_->now = now;
+  handle_agent_message(*state_, link, message);
+}
+
+void Cluster::on_link_end(LinkId link, Time now) {
+  state_->now = now;
+  unlink_node(*state_, link);
+}
+
+Effects Cluster::settle(Time now) {
+  State& state = *state_;
+  state.now = now;
+  catch_up(state);
+  ring_alarms(state);
+  catch_up(state);
+  run_scheduler(state);
+  answer_submissions(state);
+  catch_up(state);
+  save_touched_jobs(state);
+  state.receipts.expire(now);
+  return std::exchange(state.effects, {});
+}
+
+std::optional<Time> Cluster::next_wake() const {
+  if (state_->scheduler.has_work()) return state_->now;
+  if (state_->alarms.empty()) return std::nullopt;
+  return state_->alarms.begin()->first;
+}
+
+bool Cluster::needs_groups() const {
+  return std::any_of(state_->pools.begin(), state_->pools.end(),
+                     [](const Pool& pool) { return !pool.partition.allow_groups().empty(); });
+}
+
+}  // namespace spur

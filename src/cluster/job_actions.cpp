@@ -1,0 +1,197 @@
+// scancel, and scontrol's commands on jobs.
+#include <algorithm>
+#include <csignal>
+
+#include "cluster/arrays.hpp"
+#include "cluster/job_life.hpp"
+#include "cluster/job_update.hpp"
+#include "cluster/requests.hpp"
+#include "cluster/selection.hpp"
+#include "cluster/steps.hpp"
+#include "model/failure.hpp"
+#include "model/job_filter.hpp"
+
+namespace spur {
+namespace {
+
+Failed not_now(std::string message) { return fail(Error{.code = Errc::kBusy, .message = std::move(message)}); }
+
+// One request's action, applied to one job after another.
+class JobAction {
+ public:
+  JobAction(State& state, const Call& call)
+      : state_(state), caller_(call.caller), request_(call.request.act_on_jobs()) {}
+
+  Status apply(Job& job, std::optional<StepId> step) const {
+    if (step) return on_step(job, *step);
+    switch (request_.action()) {
+      case pb::ActOnJobs::CANCEL:
+        return cancel(job);
+      case pb::ActOnJobs::SIGNAL:
+        return request_.signal() == SIGKILL && request_.scope() != pb::SIGNAL_BATCH_SHELL
+                   ? cancel(job)
+                   : signal(job, request_.scope(), std::nullopt);
+      case pb::ActOnJobs::HOLD:
+        return hold_job(state_, caller_, job, pb::HELD_BY_ADMIN);
+      case pb::ActOnJobs::USER_HOLD:
+        return hold_job(state_, caller_, job, pb::HELD_BY_USER);
+      case pb::ActOnJobs::RELEASE:
+        return hold_job(state_, caller_, job, pb::NOT_HELD);
+      case pb::ActOnJobs::REQUEUE:
+        return requeue(job, pb::NOT_HELD);
+      case pb::ActOnJobs::REQUEUE_HOLD:
+        return requeue(job, pb::HELD_BY_USER);
+      case pb::ActOnJobs::SUSPEND:
+        return suspend(job);
+      case pb::ActOnJobs::RESUME:
+        return resume(job);
+      case pb::ActOnJobs::UPDATE:
+        return update_job(state_, caller_, job, request_.update());
+      default:
+        return fail("Requested operation not supported on this system");
+    }
+  }
+
+ private:
+  Status cancel(Job& job) const {
+    if (job.ended() && job.record.state() != pb::JOB_REQUEUED) return job_is_over();
+    end_job(state_, job, {.state = pb::JOB_CANCELLED, .cancelled_by = caller_.uid});
+    return {};
+  }
+
+  Status signal(const Job& job, pb::SignalScope scope, std::optional<StepId> step) const {
+    if (job.ended()) return job_is_over();
+    if (job.pending()) return not_now("Job is pending execution");
+    pb::RunOrder order;
+    pb::Signal& signal = *order.mutable_signal();
+    signal.set_signal(request_.action() == pb::ActOnJobs::CANCEL ? SIGKILL : request_.signal());
+    signal.set_steps(scope != pb::SIGNAL_BATCH_SHELL);
+    signal.set_batch_shell(scope != pb::SIGNAL_STEPS);
+    signal.set_batch_children(scope == pb::SIGNAL_EVERYTHING);
+    if (step) signal.set_only_step(number(*step));
+    state_.order_all(job, order);
+    return {};
+  }
+
+  Status on_step(Job& job, StepId id) const {
+    const bool cancels = request_.action() == pb::ActOnJobs::CANCEL;
+    if (!cancels && request_.action() != pb::ActOnJobs::SIGNAL)
+      return fail("Requested operation not supported on a job step");
+    if (job.ended()) return job_is_over();
+    if (job.pending() || !job.activity().steps.contains(id)) return unknown_job();
+    if (id == kBatchStep) return signal(job, pb::SIGNAL_BATCH_SHELL, std::nullopt);
+    if (!cancels) return signal(job, pb::SIGNAL_STEPS, id);
+    stop_step(state_, job, job.activity().steps.at(id), caller_.uid);
+    return {};
+  }
+
+  Status requeue(Job& job, pb::Hold hold) const {
+    if (job.spec().kind() != pb::JobSpec::BATCH) return fail("Only batch jobs are accepted or processed");
+    if (job.pending() && hold != pb::NOT_HELD) return hold_job(state_, caller_, job, hold);
+    if (job.pending()) return not_now("Job is pending execution");
+    if (!job.spec().requeue()) {
+      return fail(Error{.message = "Requested operation is presently disabled",
+                        .cause = "the job may not be requeued",
+                        .cure = "`scontrol update JobId=ID Requeue=1` allows it"});
+    }
+    if (job.record.has_het() && state_.components(job).size() != job.record.het().size()) return unknown_job();
+    if (job.record.hold() == pb::HELD_BY_ADMIN && !is_administrator(state_, caller_.uid))
+      return denied("an administrator has held the job");
+    requeue_job(state_, job, hold);
+    return {};
+  }
+
+  Status suspend(Job& job) const {
+    if (!is_administrator(state_, caller_.uid)) return denied("only an administrator may suspend a job");
+    if (job.ended()) return job_is_over();
+    if (job.record.state() != pb::JOB_RUNNING)
+      return not_now(job.pending() ? "Job is pending execution" : "Job is not running");
+    job.record.set_state(pb::JOB_SUSPENDED);
+    job.record.set_suspend_time(to_epoch(state_.now));
+    refresh_clock(state_, job);
+    return {};
+  }
+
+  // As in Slurm, it shares its CPUs with whatever was started on them meanwhile: the administrator has asked for that.
+  Status resume(Job& job) const {
+    if (!is_administrator(state_, caller_.uid)) return denied("only an administrator may resume a job");
+    if (job.ended()) return job_is_over();
+    pb::JobRecord& record = job.record;
+    if (record.state() != pb::JOB_SUSPENDED) return not_now("Job is not suspended");
+    record.set_state(pb::JOB_RUNNING);
+    record.set_suspended_seconds(record.suspended_seconds() + to_epoch(state_.now) - record.suspend_time());
+    refresh_clock(state_, job);
+    start_waiting_steps(state_, job);
+    return {};
+  }
+
+  State& state_;
+  const Caller& caller_;
+  const pb::ActOnJobs& request_;
+};
+
+// An id that stands for several records succeeds if the action applied to any, and none was refused for a real cause.
+Status act_on_selection(State& state, const Call& call, const pb::JobFilter& others, const pb::JobSelector& selector) {
+  std::vector<Job*> jobs = select_jobs(state, selector);
+  // A step belongs to one record, though its id may stand for a whole array or heterogeneous job.
+  const bool bare_step = selector.has_step() && selector.tasks().empty() && !selector.has_het_offset();
+  std::erase_if(
+      jobs, [&](const Job* job) { return bare_step && job->record.has_array() && job->record.id() != selector.job(); });
+  if (jobs.empty()) return unknown_job();
+  SPUR_CHECK(check_may_act_on(state, call.caller, *jobs.front()));
+  std::erase_if(jobs, [&](const Job* job) { return !matches_in_queue(others, *job); });
+
+  const std::optional<StepId> step = selector.has_step() ? std::optional(StepId{selector.step()}) : std::nullopt;
+  Status beside_the_point;
+  bool applied = false;
+  for (Job* job : jobs) {
+    if (job->pending() && is_array_remainder(job->record) && !selector.tasks().empty()) {
+      job = &split_off(state, *job, IndexSet(selector.tasks()).intersection(IndexSet(job->record.array().waiting())));
+    }
+    const Status outcome = JobAction(state, call).apply(*job, step);
+    applied |= outcome.has_value();
+    if (outcome) continue;
+    const Errc code = outcome.error().code;
+    if (code != Errc::kFinished && code != Errc::kBusy && code != Errc::kNotFound) return outcome;
+    beside_the_point = outcome;
+  }
+  return applied ? Status{} : beside_the_point;
+}
+
+void add_refusal(pb::Acted& acted, const pb::JobSelector& selector, const Error& error) {
+  pb::Acted::Refusal& refusal = *acted.add_refusals();
+  *refusal.mutable_job() = selector;
+  *refusal.mutable_failure() = to_failure(error);
+}
+
+}  // namespace
+
+Answer act_on_jobs(State& state, const Call& call) {
+  const pb::JobFilter& filter = call.request.act_on_jobs().filter();
+  pb::JobFilter others = filter;
+  others.clear_jobs();
+  pb::Reply reply;
+  pb::Acted& acted = *reply.mutable_acted();
+  for (const pb::JobSelector& selector : filter.jobs()) {
+    if (const Status outcome = act_on_selection(state, call, others, selector); !outcome)
+      add_refusal(acted, selector, outcome.error());
+  }
+  if (!filter.jobs().empty()) return reply;
+
+  std::vector<Job*> jobs;
+  const bool administrator = is_administrator(state, call.caller.uid);
+  for (auto& [id, job] : state.jobs) {
+    if (!job.finished() && (administrator || job.record.uid() == call.caller.uid) && matches_in_queue(filter, job))
+      jobs.push_back(&job);
+  }
+  for (Job* job : jobs) {
+    const Status outcome = JobAction(state, call).apply(*job, std::nullopt);
+    if (outcome || outcome.error().code == Errc::kFinished || outcome.error().code == Errc::kBusy) continue;
+    pb::JobSelector selector;
+    selector.set_job(job->record.id());
+    add_refusal(acted, selector, outcome.error());
+  }
+  return reply;
+}
+
+}  // namespace spur

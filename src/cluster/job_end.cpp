@@ -1,0 +1,209 @@
+// The second half of job_life.hpp: ending jobs, taking back their nodes, and letting them leave the queue.
+#include <algorithm>
+
+#include "cluster/arrays.hpp"
+#include "cluster/attendance.hpp"
+#include "cluster/dependencies.hpp"
+#include "cluster/job_life.hpp"
+#include "cluster/mail.hpp"
+#include "cluster/queueing.hpp"
+#include "cluster/run_orders.hpp"
+#include "cluster/steps.hpp"
+
+namespace spur {
+namespace {
+
+// Launches that never reached the job's script are not held against it, up to this many.
+constexpr std::uint32_t kMostFalseStarts = 20;
+constexpr std::string_view kFalseStart = "JobLaunchFailure";
+
+void begin_next_attempt(State& state, Job& job) {
+  pb::JobRecord& record = job.record;
+  // The attempt that is over stays in the history, and its hold is meant for the next.
+  *state.effects.records.add_jobs() = record;
+
+  pb::JobRecord next;
+  next.set_id(record.id());
+  next.set_attempt(record.attempt() + 1);
+  next.set_restarts(record.restarts() +
+                    (record.end_reason() == kFalseStart && record.state() == pb::JOB_REQUEUED ? 0 : 1));
+  next.set_uid(record.uid());
+  next.set_gid(record.gid());
+  next.set_payload(record.payload());
+  next.set_hold(record.hold());
+  next.set_time_limit_minutes(record.time_limit_minutes());
+  next.set_submit_time(to_epoch(state.now));
+  next.set_eligible_time(std::max(to_epoch(state.now + state.policy().requeue_delay), record.spec().begin_time()));
+  next.mutable_spec()->Swap(record.mutable_spec());
+  next.mutable_requested()->Swap(record.mutable_requested());
+  if (record.has_array()) next.mutable_array()->Swap(record.mutable_array());
+  if (record.has_het()) next.mutable_het()->Swap(record.mutable_het());
+  if (record.has_dependencies()) next.mutable_dependencies()->Swap(record.mutable_dependencies());
+  record = std::move(next);
+
+  index_in_array(state, job);
+  watch_dependencies(state, job);
+  wake_dependents(state, job);
+  state.touch(job);
+  state.review_later(job.id());
+}
+
+// The job has ended and holds nothing any more.
+void conclude(State& state, Job& job) {
+  job.lazy_activity.reset();
+  if (job.record.state() == pb::JOB_REQUEUED) {
+    if (job.record.end_reason() != kFalseStart) mail_requeue(state, job);
+    return begin_next_attempt(state, job);
+  }
+  state.note(log::Level::kDebug, "job {} is {}", job.record.id(), state_name(job.record.state()));
+  note_task_finished(state, job);
+  mail_end(state, job);
+  wake_dependents(state, job);
+}
+
+void end_component(State& state, Job& job, const Ending& ending) {
+  pb::JobRecord& record = job.record;
+  const bool was_requeued = record.state() == pb::JOB_REQUEUED;
+  if (job.ended() && !was_requeued) return;
+  if (!was_requeued) {
+    const Time at =
+        std::clamp(ending.at.value_or(state.now), std::min(from_epoch(record.start_time()), state.now), state.now);
+    if (record.state() == pb::JOB_SUSPENDED)
+      record.set_suspended_seconds(record.suspended_seconds() + to_epoch(at) - record.suspend_time());
+    record.set_end_time(to_epoch(at));
+  }
+  state.scheduler.dequeue(job.id());
+  record.set_state(ending.state);
+  record.set_end_reason(ending.reason);
+  *record.mutable_exit() = ending.exit;
+  if (ending.cancelled_by) record.set_cancelled_by(*ending.cancelled_by);
+  state.touch(job);
+
+  start_waiting_steps(state, job);
+  for (const std::uint32_t index : record.unreleased()) {
+    const auto node = state.find_node(record.nodes(static_cast<int>(index)).node());
+    if (node && index != ending.known_on) state.order(*node, job, stop_order(job));
+  }
+  if (record.unreleased().empty()) return conclude(state, job);
+  refresh_holdings(state, job);
+}
+
+bool may_requeue(State& state, Job& job) {
+  const bool whole = !job.record.has_het() || state.components(job).size() == job.record.het().size();
+  return job.spec().kind() == pb::JobSpec::BATCH && whole;
+}
+
+std::optional<Time> time_to_leave(const State& state, const Job& job) {
+  if (state.policy().min_job_age == Seconds{0}) return std::nullopt;
+  return std::max(from_epoch(job.record.end_time() + 1) + state.policy().min_job_age, state.now + Seconds{1});
+}
+
+void remove_job(State& state, Job& job) {
+  const JobId id = job.id();
+  const JobId array{job.record.array().job()};
+  remove_from_array(state, job);
+  state.jobs.erase(id);
+  for (const JobId named : {id, array}) {
+    if (!state.jobs.contains(named) && !state.arrays.contains(named)) state.dependents.erase(named);
+  }
+}
+
+}  // namespace
+
+void end_job(State& state, Job& job, const Ending& ending) {
+  // The components of a heterogeneous job start together, and have no purpose without the first.
+  const bool takes_the_others = job.pending() || job.record.het().offset() == 0;
+  end_component(state, job, ending);
+  if (!takes_the_others || ending.state == pb::JOB_REQUEUED) return;
+  Ending shared = ending;
+  shared.known_on.reset();
+  for (Job* component : state.components(job)) {
+    if (component != &job) end_component(state, *component, shared);
+  }
+}
+
+void fail_over(State& state, Job& job, bool never_started) {
+  const bool false_start = never_started && job.record.attempt() - job.record.restarts() < kMostFalseStarts;
+  const bool again = may_requeue(state, job) && (false_start || (job.spec().requeue() && !never_started));
+  const Ending ending{.state = again ? pb::JOB_REQUEUED : pb::JOB_NODE_FAIL,
+                      .reason = std::string(never_started ? kFalseStart : "NodeDown")};
+  for (Job* component : state.components(job)) {
+    if (again && component->finished()) {
+      begin_next_attempt(state, *component);
+    } else if (!component->pending()) {
+      end_component(state, *component, ending);
+    }
+  }
+}
+
+void requeue_job(State& state, Job& job, pb::Hold hold) {
+  for (Job* component : state.components(job)) {
+    if (hold != pb::NOT_HELD || component->finished()) component->record.set_hold(hold);
+    state.touch(*component);
+    state.review_later(component->id());
+    if (component->finished()) {
+      begin_next_attempt(state, *component);
+    } else if (component->ended()) {
+      component->record.set_state(pb::JOB_REQUEUED);
+    } else if (component->active()) {
+      end_component(state, *component, {.state = pb::JOB_REQUEUED});
+    }
+  }
+}
+
+void release_share(State& state, Job& job, std::uint32_t node_index) {
+  const std::string name = job.record.nodes(static_cast<int>(node_index)).node();
+  end_steps_on(state, job, name);
+  auto& unreleased = *job.record.mutable_unreleased();
+  unreleased.erase(std::remove(unreleased.begin(), unreleased.end(), node_index), unreleased.end());
+  if (const auto node = state.find_node(name)) {
+    state.scheduler.vacate(job.id(), *node);
+    state.node(*node).last_busy_time = to_epoch(state.now);
+  }
+  state.touch(job);
+  if (unreleased.empty()) conclude(state, job);
+}
+
+void lose_share(State& state, Job& job, std::uint32_t node_index) {
+  const bool has_script = runs_script(job.record) && node_index == 0;
+  const bool survives = job.spec().survive_node_failure() && !has_script && job.record.unreleased_size() > 1;
+  if (job.active() && !survives) fail_over(state, job, false);
+  release_share(state, job, node_index);
+}
+
+std::optional<std::uint32_t> unreleased_index(const Job& job, const std::string& node) {
+  for (const std::uint32_t index : job.record.unreleased()) {
+    if (job.record.nodes(static_cast<int>(index)).node() == node) return index;
+  }
+  return std::nullopt;
+}
+
+void set_alarm(State& state, Job& job) {
+  std::optional<Time> next;
+  const auto consider = [&](std::optional<Time> time) {
+    if (time) next = std::min(next.value_or(Time::max()), *time);
+  };
+  if (job.pending()) consider(next_review(state, job));
+  if (job.active()) consider(next_time_limit_mail(job));
+  if (!job.ended()) consider(next_absence(job));
+  if (job.finished()) consider(time_to_leave(state, job));
+  if (next == job.alarm) return;
+  if (job.alarm) state.alarms.erase({*job.alarm, job.id()});
+  if (next) state.alarms.emplace(*next, job.id());
+  job.alarm = next;
+}
+
+void ring_alarm(State& state, Job& job) {
+  job.alarm.reset();
+  if (job.finished() && !state.touched.contains(job.id())) {
+    const std::vector<Job*> components = state.components(job);
+    const auto is_finished = [](const Job* component) { return component->finished(); };
+    if (std::all_of(components.begin(), components.end(), is_finished)) return remove_job(state, job);
+  }
+  if (!job.ended()) end_if_unattended(state, job);
+  if (job.active()) mail_time_limit(state, job);
+  review(state, job);
+  set_alarm(state, job);
+}
+
+}  // namespace spur

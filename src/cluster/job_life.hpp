@@ -1,0 +1,53 @@
+// A job's way from the queue to its nodes and back.
+//
+//   pending -> running <-> suspended -> ended, with nodes unreleased -> finished -> out of the queue after MinJobAge
+//      ^                                   | requeued
+//      +-----------------------------------+
+//
+// An ended job keeps its share of a node until that node reports that none of its processes is left.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cluster/state.hpp"
+
+namespace spur {
+
+JobId next_job_id(State& state);
+// A new job, or a new record of an array.
+Job& add_job(State& state, pb::JobRecord record);
+
+void start_job(State& state, Scheduler::Start start);
+
+// Tells the scheduler what a started job holds, and until when.
+void refresh_holdings(State& state, const Job& job);
+// After its time limit has changed, or it was suspended or resumed: its end time, its holdings, and its nodes' clocks.
+void refresh_clock(State& state, Job& job);
+
+struct Ending {
+  pb::JobState state = pb::JOB_COMPLETED;
+  std::string reason;
+  pb::ExitStatus exit;
+  std::optional<uid_t> cancelled_by;
+  std::optional<Time> at;                 // If not now.
+  std::optional<std::uint32_t> known_on;  // The node that reported it, which need not be told.
+};
+
+// With JOB_REQUEUED, the job is pending again once it has left its nodes.
+void end_job(State& state, Job& job, const Ending& ending);
+// Ends a started job for a fault that is not its own: it goes back to the queue if it may, and else is NODE_FAIL.
+void fail_over(State& state, Job& job, bool never_started);
+// For a batch job that has been started, whatever it has come to.
+void requeue_job(State& state, Job& job, pb::Hold hold);
+
+// None of the job's processes is left on that node, or it has been given up for lost.
+void release_share(State& state, Job& job, std::uint32_t node_index);
+void lose_share(State& state, Job& job, std::uint32_t node_index);
+std::optional<std::uint32_t> unreleased_index(const Job& job, const std::string& node);
+
+void set_alarm(State& state, Job& job);
+// It may remove the job.
+void ring_alarm(State& state, Job& job);
+
+}  // namespace spur

@@ -1,0 +1,114 @@
+// squeue and `scontrol show job`: the queue, a page at a time.
+#include <algorithm>
+
+#include "cluster/queueing.hpp"
+#include "cluster/requests.hpp"
+#include "cluster/selection.hpp"
+#include "cluster/steps.hpp"
+#include "model/job_filter.hpp"
+#include "syntax/hostlist.hpp"
+
+namespace spur {
+namespace {
+
+// Small enough that nobody waits long behind one, and that the controller's memory does not swell with the queue.
+constexpr int kPageRows = 500;
+constexpr std::size_t kPageBytes = 4U << 20U;
+constexpr std::size_t kPageJobsLookedAt = 50'000;
+
+class JobPage {
+ public:
+  JobPage(State& state, const Call& call, pb::JobList& list)
+      : state_(state), request_(call.request.list_jobs()), list_(list) {
+    // The ids have been used to find the jobs, and going through them again for each would be quadratic.
+    others_ = request_.filter();
+    others_.clear_jobs();
+    if (request_.with_hidden() || !request_.filter().jobs().empty() || is_administrator(state, call.caller.uid)) return;
+    for (const Pool& pool : state.pools) {
+      if (pool.partition.hidden() || !admits_groups(pool.partition, call.caller)) hidden_.insert(pool.partition.name());
+    }
+  }
+
+  // Returns false if the page is now full.
+  bool offer(Job& job) {
+    const pb::JobRecord& record = job.record;
+    if (matches_in_queue(others_, job) &&
+        !hidden_.contains(record.partition().empty() ? record.spec().partitions() : record.partition())) {
+      fill(job, *list_.add_jobs());
+    }
+    if (list_.jobs_size() < kPageRows && bytes_ < kPageBytes && ++looked_at_ < kPageJobsLookedAt) return true;
+    list_.set_next(record.id());
+    return false;
+  }
+
+ private:
+  void fill(Job& job, pb::JobInfo& info) {
+    *info.mutable_record() = job.record;
+    if (is_array_remainder(job.record)) {
+      *info.mutable_record()->mutable_array()->mutable_waiting() =
+          selected_tasks(request_.filter(), job.record).to_ranges();
+    }
+    if (job.pending()) {
+      info.set_reason(std::string(pending_reason(state_, job)));
+      if (request_.with_forecast()) add_forecast(job, info);
+    }
+    if (request_.with_steps() && job.lazy_activity) {
+      const std::map<StepId, Step>& steps = job.activity().steps;
+      if (steps.contains(kBatchStep)) *info.add_steps() = public_record(steps.at(kBatchStep));
+      for (const auto& [id, step] : steps) {
+        if (id != kBatchStep) *info.add_steps() = public_record(step);
+      }
+    }
+    bytes_ += info.ByteSizeLong();
+  }
+
+  void add_forecast(const Job& job, pb::JobInfo& info) {
+    const std::int64_t begin = std::max(job.record.eligible_time(), job.spec().begin_time());
+    if (from_epoch(begin) > state_.now) return info.set_expected_start(begin);
+    const JobId leader = job.record.has_het() ? JobId{job.record.het().leader()} : job.id();
+    if (!state_.scheduler.is_queued(leader)) return;
+    const Timeline::Slot* slot = state_.scheduler.forecast(leader, state_.now);
+    // Behind a job without a time limit there is no telling.
+    if (slot == nullptr || slot->start > state_.now + kUnlimitedRun / 2) return;
+    std::vector<std::string> names;
+    for (const Placed& placed : slot->allocation.at(job.record.het().offset()))
+      names.push_back(placed.tenancy.share.node());
+    info.set_expected_start(to_epoch(slot->start));
+    info.set_expected_nodes(fold_hosts(names));
+  }
+
+  State& state_;
+  const pb::ListJobs& request_;
+  pb::JobList& list_;
+  pb::JobFilter others_;
+  std::set<std::string> hidden_;
+  std::size_t bytes_ = 0;
+  std::size_t looked_at_ = 0;
+};
+
+}  // namespace
+
+Answer list_jobs(State& state, const Call& call) {
+  const pb::ListJobs& request = call.request.list_jobs();
+  const auto& selectors = request.filter().jobs();
+  const JobId after{static_cast<std::uint32_t>(request.cursor())};
+  std::map<JobId, Job*> named;
+  for (const pb::JobSelector& selector : selectors) {
+    for (Job* job : select_jobs(state, selector)) named.emplace(job->id(), job);
+    if (named.empty() && request.must_exist() && request.cursor() == 0) return unknown_job();
+  }
+
+  pb::Reply reply;
+  pb::JobList& list = *reply.mutable_jobs();
+  list.set_now(to_epoch(state.now));
+  list.set_cluster(state.site.contact.cluster);
+  JobPage page(state, call, list);
+  if (selectors.empty()) {
+    for (auto job = state.jobs.upper_bound(after); job != state.jobs.end() && page.offer(job->second);) ++job;
+  } else {
+    for (auto job = named.upper_bound(after); job != named.end() && page.offer(*job->second);) ++job;
+  }
+  return reply;
+}
+
+}  // namespace spur

@@ -1,0 +1,204 @@
+#include "cluster/node_links.hpp"
+
+#include <algorithm>
+
+#include "cluster/job_life.hpp"
+#include "cluster/nodes.hpp"
+#include "cluster/run_orders.hpp"
+#include "cluster/run_reports.hpp"
+#include "syntax/hostlist.hpp"
+
+namespace spur {
+namespace {
+
+pb::ToAgent& send_to(State& state, LinkId link) {
+  state.effects.orders.push_back({.link = link});
+  return state.effects.orders.back().message;
+}
+
+void drop_link(State& state, Node& node) {
+  if (!node.link) return;
+  state.effects.dropped_links.push_back(*node.link);
+  unlink_node(state, *node.link);
+}
+
+Result<NodeId> identify(State& state, const AgentLink& link, const pb::Register& hello) {
+  constexpr std::size_t kLongestName = 255;
+  if (state.links.contains(link.id)) return fail("this link has already registered");
+  if (const auto known = state.find_node(hello.name())) {
+    // The old link of a node that restarted may not have been seen to break yet.
+    const Node& node = state.node(*known);
+    if (node.link && node.record.incarnation() != hello.incarnation() && node.record.address() != link.address) {
+      return fail("the node name '{}' is in use by the machine {}", hello.name(), node.record.host());
+    }
+    return *known;
+  }
+  if (!state.site.nodes.empty()) return fail("slurm.conf has no NodeName line for '{}'", hello.name());
+  if (hello.name().size() > kLongestName ||
+      expand_hosts(hello.name()).value_or(std::vector<std::string>{}) != std::vector{hello.name()}) {
+    return fail("'{}' is not a node name", hello.name());
+  }
+  pb::NodeRecord record;
+  record.set_name(hello.name());
+  return add_node(state, std::move(record), nullptr);
+}
+
+bool returns_to_service(const State& state, const pb::NodeRecord& node, const pb::Register& hello) {
+  const std::uint32_t rule = state.policy().return_to_service;
+  if (node.down_for_silence()) return rule > 0 || !node.has_survey();
+  // An agent that merely finds a restarted controller again must not undo an administrator's decision.
+  return rule == 2 && hello.agent_start_time() > node.outage().time();
+}
+
+void update_record(State& state, NodeId id, const AgentLink& link, const pb::Register& hello) {
+  pb::NodeRecord& record = state.node(id).record;
+  const std::string before = record.SerializeAsString();
+  if (record.down() && returns_to_service(state, record, hello)) {
+    record.set_down(false);
+    record.set_down_for_silence(false);
+    if (!record.drained()) record.clear_outage();
+  }
+  *record.mutable_survey() = hello.survey();
+  record.set_incarnation(hello.incarnation());
+  record.set_host(hello.host());
+  record.set_address(link.address);
+  record.set_port(hello.port());
+  record.set_agent_uid(link.uid);
+  if (record.SerializeAsString() != before) node_changed(state, id);
+}
+
+void welcome(State& state, NodeId id, LinkId link) {
+  const Policy& policy = state.policy();
+  pb::Welcome& welcome = *send_to(state, link).mutable_welcome();
+  pb::NodeSettings& settings = *welcome.mutable_settings();
+  settings.set_cluster(state.site.contact.cluster);
+  settings.set_kill_wait_seconds(static_cast<std::uint32_t>(policy.kill_wait.count()));
+  settings.set_silence_seconds(static_cast<std::uint32_t>(policy.node_timeout.count()));
+  settings.set_confine(policy.confine);
+  settings.set_append_to_output(policy.append_to_output);
+  settings.set_tmp_dir(policy.tmp_dir);
+  settings.set_over_time_minutes(static_cast<std::uint32_t>(policy.over_time_limit.count()));
+  *welcome.mutable_hardware() = state.machine(id).hardware;
+  for (const std::string& note : state.node(id).hardware_notes) {
+    welcome.add_notes(note);
+    state.note(log::Level::kWarning, "node {}: {}", state.machine(id).name, note);
+  }
+}
+
+std::vector<Job*> jobs_on(State& state, NodeId id) {
+  std::vector<Job*> jobs;
+  for (const auto& [job, holding] : state.machine(id).holdings) jobs.push_back(&state.jobs.at(job));
+  return jobs;
+}
+
+// A claim stays on its node until the run's end is committed. So a run that has none there never arrived, unless the
+// node has lost its claims, and then it may have run.
+void reconcile(State& state, NodeId id, const pb::Register& hello, bool kept_claims) {
+  std::set<RunId> claimed;
+  for (const pb::RunReport& report : hello.runs()) {
+    if (take_report(state, id, report)) claimed.insert({JobId{report.run().job()}, Attempt{report.run().attempt()}});
+  }
+  for (Job* job : jobs_on(state, id)) {
+    const std::optional<std::uint32_t> index = unreleased_index(*job, hello.name());
+    if (!index) continue;
+    if (!claimed.contains(run_of(job->record))) {
+      if (job->ended() || !kept_claims) {
+        lose_share(state, *job, *index);
+        continue;
+      }
+      send_launch(state, *job, *index);
+    }
+    repeat_orders(state, *job, id);
+  }
+  for (pb::RunOrder& order : std::exchange(state.node(id).undelivered_signals, {})) {
+    const RunId run{JobId{order.run().job()}, Attempt{order.run().attempt()}};
+    state.order(id, run, std::move(order));
+  }
+}
+
+void register_node(State& state, const AgentLink& link, const pb::Register& hello) {
+  const Result<NodeId> id = identify(state, link, hello);
+  if (!id) {
+    state.note(log::Level::kWarning, "refused an agent on {}: {}", hello.host(), id.error().message);
+    return send_to(state, link.id).set_refusal(id.error().message);
+  }
+  Node& node = state.node(*id);
+  const bool kept_claims = node.record.incarnation() == hello.incarnation();
+  drop_link(state, node);
+  update_record(state, *id, link, hello);
+  node.link = link.id;
+  node.heard_at = state.now;
+  node.agent_start_time = hello.agent_start_time();
+  node.stale_runs.clear();
+  node.foreign_runs.clear();
+  state.links.emplace(link.id, *id);
+  state.note(log::Level::kInfo, "node {} registered", hello.name());
+
+  welcome(state, *id, link.id);
+  reconcile(state, *id, hello, kept_claims);
+  refresh_service(state, *id);
+  watch_node(state, *id);
+}
+
+}  // namespace
+
+void handle_agent_message(State& state, const AgentLink& link, const pb::FromAgent& message) {
+  if (message.has_register_node()) return register_node(state, link, message.register_node());
+  const auto known = state.links.find(link.id);
+  if (known == state.links.end()) return;
+  Node& node = state.node(known->second);
+  node.heard_at = state.now;
+  if (message.has_heartbeat()) {
+    node.heartbeat = message.heartbeat();
+    send_to(state, link.id).mutable_heartbeat();
+  } else if (message.has_report()) {
+    take_report(state, known->second, message.report());
+  }
+}
+
+void unlink_node(State& state, LinkId link) {
+  const auto known = state.links.extract(link);
+  if (!known) return;
+  state.node(known.mapped()).link.reset();
+  state.note(log::Level::kInfo, "lost the link to node {}", state.machine(known.mapped()).name);
+  refresh_service(state, known.mapped());
+}
+
+void watch_node(State& state, NodeId id) {
+  Node& node = state.node(id);
+  if (state.policy().node_timeout == Seconds{0} || std::exchange(node.alarm_set, true)) return;
+  state.alarms.emplace(node.heard_at + state.policy().node_timeout, id);
+}
+
+void ring_node_alarm(State& state, NodeId id) {
+  Node& node = state.node(id);
+  node.alarm_set = false;
+  if (state.now < node.heard_at + state.policy().node_timeout) return watch_node(state, id);
+  drop_link(state, node);
+  if (!node.record.down()) {
+    state.note(log::Level::kWarning, "node {} is down: it has been silent for SlurmdTimeout", node.record.name());
+    node.record.set_down(true);
+    node.record.set_down_for_silence(true);
+    if (!node.record.drained()) set_outage(state, node, "Not responding", state.identity.uid);
+    node_changed(state, id);
+  }
+  evacuate_node(state, id);
+}
+
+void evacuate_node(State& state, NodeId id) {
+  const Node& node = state.node(id);
+  for (Job* job : jobs_on(state, id)) {
+    const std::optional<std::uint32_t> index = unreleased_index(*job, node.record.name());
+    if (index && !node.link) {
+      lose_share(state, *job, *index);
+    } else if (job->active()) {
+      fail_over(state, *job, false);
+    }
+  }
+}
+
+void stop_foreign_runs(State& state, NodeId id) {
+  for (const RunId run : std::exchange(state.node(id).foreign_runs, {})) stop_stale_run(state, id, run);
+}
+
+}  // namespace spur

@@ -1,0 +1,34 @@
+// What a pending job waits for. It is in the scheduler's queue exactly while that is nothing but room.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "cluster/state.hpp"
+
+namespace spur {
+
+// Brings the job's dependencies, priority and place in the queue up to date, and ends it if it can never start.
+void review(State& state, Job& job);
+
+// Slurm's word for it, by the same tests that keep the job waiting.
+std::string_view pending_reason(State& state, Job& job);
+
+// When something about a pending job changes by itself.
+std::optional<Time> next_review(const State& state, const Job& job);
+
+Rank rank_of(const Job& job);
+Ask ask_of(const pb::JobRecord& job, const Pool& pool);
+// For a heterogeneous job, with each component in the first of its partitions that it fits.
+Result<Scheduler::LineRef> joint_line(State& state, std::span<const pb::JobRecord* const> components);
+
+// In minutes, and 0 for none.
+std::uint32_t time_limit_in(const pb::JobSpec& spec, const pb::Partition& partition);
+bool exceeds_time_limit(const pb::JobRecord& job, const pb::Partition& partition);
+bool exceeds_node_limits(const pb::JobRecord& job, const pb::Partition& partition);
+bool admits_groups(const pb::Partition& partition, const Caller& caller);
+
+// For a job with a deadline.
+Time latest_start(const pb::JobRecord& job);
+
+}  // namespace spur

@@ -1,0 +1,134 @@
+#include "cluster/requests.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "model/failure.hpp"
+
+namespace spur {
+namespace {
+
+constexpr std::size_t kLongestRequestId = 64;
+
+Answer ping(State& state, const Call& /*call*/) {
+  pb::Reply reply;
+  reply.mutable_pong()->set_cluster(state.site.contact.cluster);
+  reply.mutable_pong()->set_host(state.identity.host);
+  return reply;
+}
+
+Answer get_config(State& state, const Call& /*call*/) {
+  pb::Reply reply;
+  reply.mutable_config()->set_cluster(state.site.contact.cluster);
+  reply.mutable_config()->mutable_settings()->Add(state.site.listing.begin(), state.site.listing.end());
+  return reply;
+}
+
+Answer list_history(State& state, const Call& call) {
+  state.effects.lookups.push_back({.session = call.caller.session, .request = std::move(call.request)});
+  return std::nullopt;
+}
+
+Answer get_script(State& state, const Call& call) {
+  const std::vector<Job*> family = state.family(JobId{call.request.get_script().job()});
+  if (family.empty()) return unknown_job();
+  const Job& job = *family.front();
+  SPUR_CHECK(check_may_act_on(state, call.caller, job));
+  if (job.spec().kind() != pb::JobSpec::BATCH) return fail("Job is not a batch job, and has no script");
+  state.effects.lookups.push_back({call.caller.session, std::move(call.request), job.record.payload()});
+  return std::nullopt;
+}
+
+enum class Who { kAnyone, kAdministrator };
+
+struct Route {
+  pb::Request::KindCase kind;
+  Who who;  // Requests that name a job are checked against its owner as well.
+  Answer (*answer)(State&, const Call&);
+  bool needs_receipt = false;  // Doing it twice would differ from doing it once.
+};
+
+constexpr std::array kRoutes{
+    Route{pb::Request::kSubmit, Who::kAnyone, submit_job, true},
+    Route{pb::Request::kActOnJobs, Who::kAnyone, act_on_jobs, true},
+    Route{pb::Request::kFinishJob, Who::kAnyone, finish_job},
+    Route{pb::Request::kAwaitJob, Who::kAnyone, await_job},
+    Route{pb::Request::kAwaitStep, Who::kAnyone, await_step},
+    Route{pb::Request::kWithdraw, Who::kAnyone, withdraw_request},
+    Route{pb::Request::kCreateStep, Who::kAnyone, create_step},
+    Route{pb::Request::kJoinStep, Who::kAnyone, join_step},
+    Route{pb::Request::kListJobs, Who::kAnyone, list_jobs},
+    Route{pb::Request::kListHistory, Who::kAnyone, list_history},
+    Route{pb::Request::kGetScript, Who::kAnyone, get_script},
+    Route{pb::Request::kListNodes, Who::kAnyone, list_nodes},
+    Route{pb::Request::kGetConfig, Who::kAnyone, get_config},
+    Route{pb::Request::kPing, Who::kAnyone, ping},
+    Route{pb::Request::kUpdateNodes, Who::kAdministrator, update_nodes, true},
+    Route{pb::Request::kUpdatePartition, Who::kAdministrator, update_partition, true},
+};
+
+Status check_cluster_name(const State& state, const std::string& clusters) {
+  if (clusters.empty()) return {};
+  for (const std::string& name : split_list(clusters)) {
+    if (equal_ignoring_case(name, "all") || equal_ignoring_case(name, state.site.contact.cluster)) return {};
+  }
+  return fail(Error{.message = fmt::format("No cluster '{}' known by database", clusters),
+                    .cause = fmt::format("this cluster is named '{}'", state.site.contact.cluster)});
+}
+
+Result<const Route*> authorise(const State& state, const Call& call) {
+  const auto* route =
+      std::find_if(kRoutes.begin(), kRoutes.end(), [&](const Route& r) { return r.kind == call.request.kind_case(); });
+  if (route == kRoutes.end() || call.request.id().size() > kLongestRequestId) {
+    return fail(Error{.message = "Invalid RPC received", .cause = "the command may be newer than the controller"});
+  }
+  const Identity& self = state.identity;
+  const bool personal = self.uid != 0 && self.uid != self.slurm_user;
+  if (!is_administrator(state, call.caller.uid)) {
+    if (personal) return denied("the controller was started by another user, and serves only that one");
+    if (route->who == Who::kAdministrator) return denied("only root or SlurmUser may do this");
+  }
+  SPUR_CHECK(check_cluster_name(state, call.request.clusters()));
+  return route;
+}
+
+}  // namespace
+
+void handle_request(State& state, const Call& call) {
+  const Asker asker = call.asker();
+  const Result<const Route*> route = authorise(state, call);
+  if (!route) return state.refuse(asker, route.error());
+
+  const bool needs_receipt = (*route)->needs_receipt;
+  const std::optional<pb::Reply> earlier =
+      needs_receipt ? state.receipts.find(call.request.id(), call.caller.uid) : std::nullopt;
+  Answer answer = earlier ? earlier : (*route)->answer(state, call);
+  if (!answer) return state.refuse(asker, answer.error());
+  if (!*answer) return;
+  if (needs_receipt && !earlier)
+    state.receipts.keep(call.request.id(), call.caller.uid, **answer, state.now, state.effects.records);
+  (*answer)->set_tag(asker.tag);
+  state.reply_to(asker) = std::move(**answer);
+}
+
+bool is_administrator(const State& state, uid_t uid) {
+  return uid == 0 || uid == state.identity.uid || uid == state.identity.slurm_user;
+}
+
+Status check_may_act_on(const State& state, const Caller& caller, const Job& job) {
+  if (caller.uid == job.record.uid() || is_administrator(state, caller.uid)) return {};
+  return denied(fmt::format("job {} belongs to another user", job.record.id()));
+}
+
+Failed denied(std::string cause) {
+  return fail(Error{.code = Errc::kDenied, .message = std::string(kAccessDenied), .cause = std::move(cause)});
+}
+
+Failed unknown_job() { return fail(Error{.code = Errc::kNotFound, .message = std::string(kInvalidJobId)}); }
+
+Failed job_is_over() {
+  return fail(Error{.code = Errc::kFinished, .message = "Job/step already completing or completed"});
+}
+
+}  // namespace spur

@@ -1,0 +1,42 @@
+// Who may ask what, and the function that answers each kind of request. What the table does not list is refused.
+#pragma once
+
+#include "cluster/state.hpp"
+
+namespace spur {
+
+// A request that is being answered.
+struct Call {
+  const Caller& caller;
+  pb::Request& request;
+
+  Asker asker() const { return {caller.session, request.tag()}; }
+};
+
+// Nothing, if the answer is to come later.
+using Answer = Result<std::optional<pb::Reply>>;
+
+void handle_request(State& state, const Call& call);
+
+bool is_administrator(const State& state, uid_t uid);
+// Succeeds for the job's user and for administrators.
+Status check_may_act_on(const State& state, const Caller& caller, const Job& job);
+Failed denied(std::string cause);
+Failed unknown_job();
+Failed job_is_over();
+
+// One file for each kind of request, or for a few that belong together.
+Answer submit_job(State& state, const Call& call);
+Answer act_on_jobs(State& state, const Call& call);
+Answer finish_job(State& state, const Call& call);
+Answer await_job(State& state, const Call& call);
+Answer await_step(State& state, const Call& call);
+Answer withdraw_request(State& state, const Call& call);
+Answer create_step(State& state, const Call& call);
+Answer join_step(State& state, const Call& call);
+Answer list_jobs(State& state, const Call& call);
+Answer list_nodes(State& state, const Call& call);
+Answer update_nodes(State& state, const Call& call);
+Answer update_partition(State& state, const Call& call);
+
+}  // namespace spur

@@ -1,0 +1,77 @@
+#include "cluster/run_orders.hpp"
+
+#include <algorithm>
+
+namespace spur {
+namespace {
+
+std::optional<std::int64_t> time_left_ms(const State& state, const pb::JobRecord& job) {
+  if (job.time_limit_minutes() == 0) return std::nullopt;
+  const Time from = job.state() == pb::JOB_SUSPENDED ? from_epoch(job.suspend_time()) : state.now;
+  return std::max(from_epoch(job.end_time()) - from, Duration{0}).count();
+}
+
+}  // namespace
+
+bool runs_script(const pb::JobRecord& job) {
+  return job.spec().kind() == pb::JobSpec::BATCH && job.het().offset() == 0;
+}
+
+void send_launch(State& state, Job& job, std::uint32_t node_index) {
+  pb::RunOrder order;
+  pb::Launch& launch = *order.mutable_launch();
+  *launch.mutable_job() = job.record;
+  launch.set_node_index(node_index);
+  launch.mutable_origin()->set_store(state.store_id);
+  launch.mutable_origin()->set_position(job.record.position());
+  if (const auto left = time_left_ms(state, job.record)) launch.set_time_left_ms(*left);
+  if (job.record.has_het() && runs_script(job.record) && node_index == 0) {
+    for (const Job* component : state.components(job)) *launch.add_het_components() = component->record;
+  }
+  state.order(state.node_ids.at(job.record.nodes(static_cast<int>(node_index)).node()), job, std::move(order));
+}
+
+pb::RunOrder stop_order(const Job& job) {
+  const bool node_failed = job.record.end_reason() == "NodeDown";
+  pb::RunOrder order;
+  order.mutable_stop()->set_why(node_failed ? pb::JOB_NODE_FAIL : job.record.state());
+  return order;
+}
+
+pb::RunOrder clock_order(const State& state, const Job& job) {
+  pb::RunOrder order;
+  order.mutable_clock()->set_suspended(job.record.state() == pb::JOB_SUSPENDED);
+  if (const auto left = time_left_ms(state, job.record)) order.mutable_clock()->set_time_left_ms(*left);
+  return order;
+}
+
+pb::RunOrder forget_order() {
+  pb::RunOrder order;
+  order.mutable_forget();
+  return order;
+}
+
+void send_step(State& state, const Job& job, const Step& step, std::uint32_t step_node_index) {
+  const auto node = state.find_node(step.record.nodes(static_cast<int>(step_node_index)).node());
+  if (!node || StepId{step.record.id()} == kBatchStep) return;
+  pb::RunOrder order;
+  *order.mutable_open_step()->mutable_step() = step.record;
+  order.mutable_open_step()->set_node_index(step_node_index);
+  state.order(*node, job, order);
+  if (!step.abandoned && !step.record.has_cancelled_by()) return;
+  order.mutable_stop_step()->set_step(step.record.id());
+  state.order(*node, job, std::move(order));
+}
+
+void repeat_orders(State& state, Job& job, NodeId node) {
+  if (job.ended()) return state.order(node, job, stop_order(job));
+  state.order(node, job, clock_order(state, job));
+  for (const auto& [id, step] : job.activity().steps) {
+    for (const std::uint32_t index : step.record.unfinished()) {
+      if (step.record.nodes(static_cast<int>(index)).node() == state.node(node).record.name())
+        send_step(state, job, step, index);
+    }
+  }
+}
+
+}  // namespace spur

@@ -1,0 +1,76 @@
+#include "cluster/state.hpp"
+
+#include <algorithm>
+
+#include "model/failure.hpp"
+
+namespace spur {
+
+Job* State::find_job(JobId id) {
+  const auto job = jobs.find(id);
+  return job == jobs.end() ? nullptr : &job->second;
+}
+
+Pool* State::find_pool(std::string_view name) {
+  const auto pool = std::find_if(pools.begin(), pools.end(), [&](const Pool& p) { return p.partition.name() == name; });
+  return pool == pools.end() ? nullptr : &*pool;
+}
+
+std::optional<NodeId> State::find_node(const std::string& name) const {
+  const auto id = node_ids.find(name);
+  if (id == node_ids.end()) return std::nullopt;
+  return id->second;
+}
+
+std::vector<Job*> State::family(JobId id) {
+  std::vector<Job*> members;
+  if (const auto array = arrays.find(id); array != arrays.end()) {
+    for (const JobId member : array->second.records) members.push_back(&jobs.at(member));
+  } else if (Job* job = find_job(id)) {
+    members = job->record.het().offset() == 0 ? components(*job) : std::vector{job};
+  }
+  return members;
+}
+
+std::vector<Job*> State::components(Job& job) {
+  if (!job.record.has_het()) return {&job};
+  std::vector<Job*> found;
+  for (std::uint32_t offset = 0; offset < job.record.het().size(); ++offset) {
+    if (Job* component = find_job(JobId{job.record.het().leader() + offset})) found.push_back(component);
+  }
+  return found;
+}
+
+pb::Reply& State::reply_to(Asker asker) {
+  effects.replies.push_back({.session = asker.session});
+  effects.replies.back().reply.set_tag(asker.tag);
+  return effects.replies.back().reply;
+}
+
+void State::refuse(Asker asker, const Error& error) { *reply_to(asker).mutable_failure() = to_failure(error); }
+
+void State::order(NodeId id, const Job& job, pb::RunOrder order) {
+  this->order(id, run_of(job.record), std::move(order));
+}
+
+void State::order(NodeId id, RunId run, pb::RunOrder order) {
+  constexpr std::size_t kMostUndeliveredSignals = 1000;
+  order.mutable_run()->set_job(number(run.job));
+  order.mutable_run()->set_attempt(number(run.attempt));
+  Node& target = node(id);
+  if (target.link) {
+    effects.orders.push_back({.link = *target.link});
+    *effects.orders.back().message.mutable_order() = std::move(order);
+  } else if (order.has_signal() && target.undelivered_signals.size() < kMostUndeliveredSignals) {
+    // A signal is an event: unlike the other orders, it cannot be worked out again from the state.
+    target.undelivered_signals.push_back(std::move(order));
+  }
+}
+
+void State::order_all(const Job& job, const pb::RunOrder& order) {
+  for (const std::uint32_t index : job.record.unreleased()) {
+    if (const auto id = find_node(job.record.nodes(static_cast<int>(index)).node())) this->order(*id, job, order);
+  }
+}
+
+}  // namespace spur

@@ -1,0 +1,180 @@
+// All that the controller knows. The other files of this folder are functions over it.
+//
+// Whoever changes a job calls touch(), and whoever changes what a pending job waits for calls review_later(). Saving,
+// alarms, waiting clients and the scheduler's queue all follow from those two, so no change has to remember them.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+#include "cluster/cluster.hpp"
+#include "cluster/receipts.hpp"
+#include "model/job_state.hpp"
+#include "scheduler/scheduler.hpp"
+
+namespace spur {
+
+// Where the answer to a request goes.
+struct Asker {
+  SessionId session{};
+  std::uint64_t tag = 0;
+  bool operator==(const Asker&) const = default;
+};
+
+// The srun or salloc that a job or a step ends with.
+struct Attendance {
+  std::optional<SessionId> session;
+  std::optional<Time> expected_by;  // While it is out of sight.
+};
+
+struct Step {
+  pb::StepRecord record;
+  Attendance attendance;
+  bool abandoned = false;
+  std::vector<Asker> waiters;
+};
+
+struct WaitingStep {
+  Asker asker;
+  std::string request_id;
+  pb::CreateStep request;
+};
+
+// What only a started or attended job has. The many that merely wait go without.
+struct Activity {
+  Attendance attendance;
+  std::map<StepId, Step> steps;  // The unfinished ones.
+  std::deque<WaitingStep> waiting_steps;
+  Time mailed_until;  // Warnings about the time limit that were due by then have been sent.
+};
+
+struct Job {
+  pb::JobRecord record;
+  std::optional<Time> alarm;
+  std::unique_ptr<Activity> lazy_activity;
+
+  JobId id() const { return JobId{record.id()}; }
+  const pb::JobSpec& spec() const { return record.spec(); }
+  bool pending() const { return record.state() == pb::JOB_PENDING; }
+  bool active() const { return record.state() == pb::JOB_RUNNING || record.state() == pb::JOB_SUSPENDED; }
+  bool ended() const { return has_ended(record.state()); }
+  // Over for good, with its resources given back. A requeued job is pending again as soon as that happens.
+  bool finished() const { return ended() && record.unreleased().empty(); }
+  Activity& activity() { return *(lazy_activity ? lazy_activity : lazy_activity = std::make_unique<Activity>()); }
+};
+
+// An index of an array's records.
+struct Array {
+  std::set<JobId> records;
+  std::set<JobId> unfinished;
+  std::map<std::uint32_t, JobId> by_task;
+  std::set<JobId> shared;  // Those that stand for several tasks.
+  std::set<JobId> holding_nodes;
+  pb::ArrayPlace outcome;  // Its `started`, `failed` and `worst_exit`.
+};
+
+struct Node {
+  pb::NodeRecord record;
+  const NodeDefinition* definition = nullptr;
+  std::vector<std::string> hardware_notes;
+  std::optional<LinkId> link;
+  Time heard_at;
+  bool alarm_set = false;
+  pb::Heartbeat heartbeat;
+  std::int64_t agent_start_time = 0;
+  std::int64_t last_busy_time = 0;
+  // Runs that are not ours to account for. The node takes no jobs while it has any.
+  std::set<RunId> stale_runs;    // They have been told to stop.
+  std::set<RunId> foreign_runs;  // From another store: left alone until the node is resumed.
+  std::vector<pb::RunOrder> undelivered_signals;
+};
+
+struct JobWaiter {
+  Asker asker;
+  pb::AwaitJob::Until until = pb::AwaitJob::STARTED;
+};
+
+// Answered after the scheduler's next round, so that the answer can say whether the job has started.
+struct Submission {
+  Asker asker;
+  std::string request_id;
+  uid_t uid = 0;
+  bool immediate = false;
+  pb::Submitted answer;
+};
+
+struct State {
+  State(Site site_to_serve, Identity own_identity, Time start)
+      : site(std::move(site_to_serve)), identity(std::move(own_identity)), now(start), scheduler(site.policy) {}
+
+  const Site site;
+  const Identity identity;
+  std::string store_id;
+  pb::Counters counters;
+  Time now;
+
+  std::vector<Node> nodes;  // By NodeId, like the scheduler's machines.
+  std::unordered_map<std::string, NodeId> node_ids;
+  std::unordered_map<LinkId, NodeId> links;
+  std::vector<Pool> pools;
+  std::map<std::string, pb::PartitionChanges> partition_changes;
+  // These, and the pools' nodes, are worked out again by refresh_layout() after a node or a partition has changed.
+  bool layout_changed = true;
+  std::vector<NodeId> nodes_by_name;
+  std::set<std::string> features;
+  std::set<std::string> gres_names;
+
+  std::map<JobId, Job> jobs;
+  std::unordered_map<JobId, Array> arrays;
+  std::unordered_map<JobId, std::set<JobId>> dependents;  // By the id that they name.
+  // The unfinished jobs of a user and a name, kept only where one of them is a singleton.
+  std::map<std::pair<uid_t, std::string>, std::set<JobId>> namesakes;
+  Scheduler scheduler;
+
+  std::set<std::pair<Time, std::variant<JobId, NodeId>>> alarms;
+  std::multimap<JobId, JobWaiter> job_waiters;
+  std::unordered_map<SessionId, std::set<JobId>> interests;  // The jobs that a session waits for or attends.
+  std::vector<Submission> submissions;
+  Receipts receipts;
+
+  std::set<JobId> touched;
+  std::set<JobId> to_review;
+  Effects effects;
+
+  const Policy& policy() const { return site.policy; }
+  Node& node(NodeId id) { return nodes[number(id)]; }
+  const Machine& machine(NodeId id) const { return scheduler.machines()[number(id)]; }
+
+  Job* find_job(JobId id);
+  Pool* find_pool(std::string_view name);
+  std::optional<NodeId> find_node(const std::string& name) const;
+  // The records that an id stands for: all of an array's or a heterogeneous job's, or else its own.
+  std::vector<Job*> family(JobId id);
+  // A heterogeneous job's components from the first, or else the job alone.
+  std::vector<Job*> components(Job& job);
+
+  void touch(const Job& job) { touched.insert(job.id()); }
+  void review_later(JobId id) { to_review.insert(id); }
+
+  pb::Reply& reply_to(Asker asker);
+  void refuse(Asker asker, const Error& error);
+  // Dropped if the node has no link: it is brought up to date when it has one again.
+  void order(NodeId id, const Job& job, pb::RunOrder order);
+  void order(NodeId id, RunId run, pb::RunOrder order);
+  // To each of the job's nodes that may still have its processes.
+  void order_all(const Job& job, const pb::RunOrder& order);
+
+  template <class... Args>
+  void note(log::Level level, fmt::format_string<Args...> format, Args&&... args) {
+    effects.notes.push_back({level, fmt::format(format, std::forward<Args>(args)...)});
+  }
+};
+
+}  // namespace spur

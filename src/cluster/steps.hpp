@@ -1,0 +1,26 @@
+// The steps of started jobs.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cluster/state.hpp"
+
+namespace spur {
+
+void add_batch_step(State& state, Job& job);
+
+// Grants those that now fit, in the order that they came. If the job has ended, refuses them all.
+void start_waiting_steps(State& state, Job& job);
+
+// `by` is absent when the step is stopped because its srun has gone.
+void stop_step(State& state, Job& job, Step& step, std::optional<uid_t> by);
+
+void note_step_end(State& state, Job& job, const std::string& node, const pb::StepEnd& end);
+// For those that the node never reported on.
+void end_steps_on(State& state, Job& job, const std::string& node);
+
+// Without its key.
+pb::StepRecord public_record(const Step& step);
+
+}  // namespace spur

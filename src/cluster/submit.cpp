@@ -1,0 +1,188 @@
+#include "cluster/submit.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cluster/admission.hpp"
+#include "cluster/arrays.hpp"
+#include "cluster/attendance.hpp"
+#include "cluster/dependencies.hpp"
+#include "cluster/job_life.hpp"
+#include "cluster/queueing.hpp"
+#include "cluster/requests.hpp"
+#include "model/failure.hpp"
+#include "model/limits.hpp"
+#include "syntax/times.hpp"
+
+namespace spur {
+namespace {
+
+// Far enough below the type's limit that no array which was let in can pass it.
+constexpr std::uint32_t kLastJobId = 4'000'000'000;
+
+Status check_submission(const State& state, const Caller& caller, const pb::Submit& request) {
+  if (request.components().empty() || request.components_size() > static_cast<int>(limits::kHetComponents)) {
+    return fail("Invalid number of heterogeneous job components");
+  }
+  const bool other_identity =
+      (request.has_uid() && request.uid() != caller.uid) || (request.has_gid() && request.gid() != caller.gid);
+  if (other_identity && caller.uid != 0) return denied("only root may give --uid or --gid");
+  const pb::Payload& payload = request.payload();
+  if (payload.script().size() > limits::kScriptBytes || payload.process().ByteSizeLong() > limits::kEnvironmentBytes) {
+    return fail("Batch script or environment is too large");
+  }
+  if (request.components(0).spec().kind() == pb::JobSpec::BATCH && payload.script().empty() && !request.test_only()) {
+    return fail("Job script not specified");
+  }
+  if (state.counters.last_job() >= kLastJobId) return fail("No job ids are left");
+  if (const auto most = state.policy().max_job_count; most && state.jobs.size() >= *most) {
+    return fail(Error{.code = Errc::kBusy,
+                      .message = "Resource temporarily unavailable",
+                      .cause = fmt::format("the queue has reached MaxJobCount, which is {}", *most)});
+  }
+  return {};
+}
+
+Result<pb::JobRecord> make_record(State& state, const Caller& caller, const pb::Submit& request,
+                                  const pb::Submit::Component& component) {
+  pb::JobRecord job;
+  *job.mutable_spec() = component.spec();
+  job.mutable_spec()->set_kind(request.components(0).spec().kind());
+  job.set_uid(request.has_uid() ? request.uid() : caller.uid);
+  job.set_gid(request.has_gid() ? request.gid() : caller.gid);
+  job.set_submit_time(to_epoch(state.now));
+  if (component.hold()) job.set_hold(pb::HELD_BY_USER);
+  if (job.spec().has_priority() && job.spec().priority() == 0) {
+    job.mutable_spec()->clear_priority();
+    job.set_hold(pb::HELD_BY_USER);
+  }
+  if ((job.spec().nice() < 0 || job.spec().has_priority()) && !is_administrator(state, caller.uid)) {
+    return denied("only an administrator may give --priority, or a --nice below zero");
+  }
+  if (!component.array().empty()) {
+    if (job.spec().kind() != pb::JobSpec::BATCH || request.components_size() > 1) {
+      return fail(Error{.message = "Invalid job array specification",
+                        .cause = "only a batch job of one component can be an array"});
+    }
+    *job.mutable_array() = SPUR_TRY(read_array(state.policy(), component.array()));
+  }
+  if (!component.dependency().empty()) {
+    *job.mutable_dependencies() = SPUR_TRY(read_dependencies(state, component.dependency(), std::nullopt));
+  }
+  SPUR_CHECK(admit(state, caller, job));
+  return job;
+}
+
+Result<Scheduler::LineRef> line_of(State& state, const std::vector<pb::JobRecord>& records) {
+  std::vector<const pb::JobRecord*> components;
+  components.reserve(records.size());
+  for (const pb::JobRecord& record : records) components.push_back(&record);
+  return joint_line(state, components);
+}
+
+Answer forecast_start(State& state, const std::vector<pb::JobRecord>& records) {
+  const Scheduler::LineRef line = SPUR_TRY(line_of(state, records));
+  const Shape& shape = Scheduler::shape_of(*line);
+  const std::optional<Timeline::Slot> slot = state.scheduler.forecast(shape, state.now);
+  if (!slot) return fail("Required node not available (down, drained or reserved)");
+  pb::Reply reply;
+  reply.mutable_submitted()->set_job(std::max(state.counters.last_job() + 1, state.policy().first_job_id));
+  reply.mutable_submitted()->set_cluster(state.site.contact.cluster);
+  pb::JobInfo& forecast = *reply.mutable_submitted()->mutable_forecast();
+  forecast.set_expected_start(std::max(to_epoch(slot->start), records.front().spec().begin_time()));
+  pb::JobRecord& record = *forecast.mutable_record() = records.front();
+  record.set_partition(shape.components.front().partition);
+  for (const Placed& placed : slot->allocation.front()) *record.add_nodes() = placed.tenancy.share;
+  return reply;
+}
+
+void add_hints(State& state, const pb::JobRecord& job, pb::Submitted& answer) {
+  const pb::Resources& asked = job.spec().resources();
+  if (asked.has_tasks() && asked.min_nodes() > asked.tasks()) {
+    answer.add_hints(fmt::format("{} tasks cannot use {} nodes, so the job gets {}", asked.tasks(), asked.min_nodes(),
+                                 asked.tasks()));
+  }
+  if (const Pool* pool = state.find_pool(job.spec().partitions());
+      pool != nullptr && exceeds_time_limit(job, pool->partition)) {
+    answer.add_hints(fmt::format("the job will wait until its time limit is within the {} that partition '{}' allows",
+                                 short_duration(Minutes{pool->partition.max_time_minutes()}), pool->partition.name()));
+  }
+}
+
+Job& add_components(State& state, std::vector<pb::JobRecord> records) {
+  const auto count = static_cast<std::uint32_t>(records.size());
+  std::uint32_t leader = 0;
+  for (pb::JobRecord& record : records) {
+    record.set_id(number(next_job_id(state)));
+    if (leader == 0) leader = record.id();
+    record.set_payload(leader);
+    if (record.has_array()) record.mutable_array()->set_job(leader);
+    if (count > 1) {
+      record.mutable_het()->set_leader(leader);
+      record.mutable_het()->set_offset(record.id() - leader);
+      record.mutable_het()->set_size(count);
+    }
+    add_job(state, std::move(record));
+  }
+  return state.jobs.at(JobId{leader});
+}
+
+pb::Reply reply_with(const pb::Submitted& answer) {
+  pb::Reply reply;
+  *reply.mutable_submitted() = answer;
+  return reply;
+}
+
+}  // namespace
+
+Answer submit_job(State& state, const Call& call) {
+  pb::Submit& request = *call.request.mutable_submit();
+  SPUR_CHECK(check_submission(state, call.caller, request));
+  std::vector<pb::JobRecord> records;
+  for (const pb::Submit::Component& component : request.components()) {
+    records.push_back(SPUR_TRY(make_record(state, call.caller, request, component)));
+  }
+  if (request.test_only()) return forecast_start(state, records);
+  if (records.size() > 1) {
+    if (const auto line = line_of(state, records); !line && line.error().code != Errc::kBusy) return fail(line.error());
+  }
+
+  Job& job = add_components(state, std::move(records));
+  if (job.spec().kind() == pb::JobSpec::BATCH) {
+    pb::StoredPayload& stored = *state.effects.records.add_payloads();
+    stored.set_id(job.record.payload());
+    stored.mutable_payload()->Swap(request.mutable_payload());
+  } else if (job.spec().kind() == pb::JobSpec::ATTENDED) {
+    attend(state, job, job.activity().attendance, call.caller.session);
+  }
+  Submission submission{call.asker(), call.request.id(), call.caller.uid, request.immediate()};
+  submission.answer.set_job(job.record.id());
+  submission.answer.set_cluster(state.site.contact.cluster);
+  add_hints(state, job.record, submission.answer);
+  state.receipts.keep_in_memory(submission.request_id, submission.uid, reply_with(submission.answer), state.now);
+  state.submissions.push_back(std::move(submission));
+  return std::nullopt;
+}
+
+void answer_submissions(State& state) {
+  for (const Submission& submission : std::exchange(state.submissions, {})) {
+    Job& job = state.jobs.at(JobId{submission.answer.job()});
+    pb::Reply reply = reply_with(submission.answer);
+    if (submission.immediate && job.pending()) {
+      *reply.mutable_failure() =
+          to_failure({.code = Errc::kBusy,
+                      .message = "Requested nodes are busy",
+                      .cause = fmt::format("the job would have to wait ({})", pending_reason(state, job))});
+      end_job(state, job, {.state = pb::JOB_CANCELLED, .cancelled_by = submission.uid});
+    }
+    state.receipts.keep(submission.request_id, submission.uid, reply, state.now, state.effects.records);
+    if (job.active() && job.spec().kind() != pb::JobSpec::BATCH) {
+      for (const Job* component : state.components(job))
+        *reply.mutable_submitted()->add_started()->mutable_record() = component->record;
+    }
+    reply.set_tag(submission.asker.tag);
+    state.reply_to(submission.asker) = std::move(reply);
+  }
+}
+
+}  // namespace spur
