@@ -9,7 +9,11 @@ foreach(name job site client node store stream supervisor)
   list(APPEND sources ${generated}/proto/${name}.pb.cc)
 endforeach()
 
+# For the linter, which needs the headers but no objects.
+add_custom_target(spur_proto_sources DEPENDS ${sources})
+
 add_library(spur_proto STATIC ${sources})
+add_dependencies(spur_proto spur_proto_sources)
 set_target_properties(spur_proto PROPERTIES UNITY_BUILD OFF)
 target_include_directories(spur_proto SYSTEM PUBLIC ${generated})
 target_link_libraries(spur_proto PUBLIC protobuf::libprotobuf-lite Threads::Threads)
