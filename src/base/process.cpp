@@ -21,21 +21,9 @@ std::vector<char*> null_terminated(const std::vector<std::string>& strings) {
 }
 
 struct SpawnSettings {
-  explicit SpawnSettings(int output) {
+  SpawnSettings() {
     ::posix_spawn_file_actions_init(&files);
-    ::posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-    ::posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
-    ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-    ::posix_spawn_file_actions_addchdir_np(&files, "/");
-
-    sigset_t signals;
     ::posix_spawnattr_init(&attributes);
-    ::sigemptyset(&signals);
-    ::posix_spawnattr_setsigmask(&attributes, &signals);
-    ::sigfillset(&signals);
-    ::posix_spawnattr_setsigdefault(&attributes, &signals);
-    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
   }
   SpawnSettings(const SpawnSettings&) = delete;
   ~SpawnSettings() {
@@ -47,17 +35,40 @@ struct SpawnSettings {
   posix_spawnattr_t attributes{};
 };
 
-}  // namespace
-
-Result<Process> Process::start(const Start& start) {
-  const SpawnSettings settings(start.output);
+Result<Process> spawn_with(const SpawnSettings& settings, const Process::Start& start, decltype(::posix_spawn) spawn) {
   const std::vector<char*> arguments = null_terminated(start.command);
   const std::vector<char*> variables = start.environment ? null_terminated(*start.environment) : std::vector<char*>{};
   pid_t pid = 0;
-  errno = ::posix_spawn(&pid, arguments.front(), &settings.files, &settings.attributes, arguments.data(),
-                        start.environment ? variables.data() : environ);
+  errno = spawn(&pid, arguments.front(), &settings.files, &settings.attributes, arguments.data(),
+                start.environment ? variables.data() : environ);
   if (errno != 0) return fail_errno(fmt::format("cannot start {}", start.command.front()));
-  return find(pid);
+  return Process::find(pid);
+}
+
+}  // namespace
+
+Result<Process> Process::start(const Start& start) {
+  SpawnSettings settings;
+  ::posix_spawn_file_actions_adddup2(&settings.files, start.output, STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&settings.files, start.output, STDERR_FILENO);
+  ::posix_spawn_file_actions_addopen(&settings.files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  ::posix_spawn_file_actions_addclosefrom_np(&settings.files, STDERR_FILENO + 1);
+  ::posix_spawn_file_actions_addchdir_np(&settings.files, "/");
+
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::posix_spawnattr_setsigmask(&settings.attributes, &signals);
+  ::sigfillset(&signals);
+  ::posix_spawnattr_setsigdefault(&settings.attributes, &signals);
+  ::posix_spawnattr_setflags(&settings.attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+  return spawn_with(settings, start, ::posix_spawn);
+}
+
+Result<Process> Process::start_in_foreground(const Start& start, const std::string& folder) {
+  SpawnSettings settings;
+  ::posix_spawn_file_actions_adddup2(&settings.files, start.output, STDOUT_FILENO);
+  if (!folder.empty()) ::posix_spawn_file_actions_addchdir_np(&settings.files, folder.c_str());
+  return spawn_with(settings, start, ::posix_spawnp);
 }
 
 // By number, since the C library's wrappers are recent and at first were not declared for C++.

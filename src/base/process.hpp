@@ -25,6 +25,9 @@ class Process {
   // In a session of its own, in the root folder, with no input, and with none of our descriptors or signal settings.
   // Any thread may call it.
   static Result<Process> start(const Start& start);
+  // As a shell would run it: found along our PATH, in our session, and with our input and errors. It has our folder
+  // unless one is given, and `output` is its standard output alone.
+  static Result<Process> start_in_foreground(const Start& start, const std::string& folder = {});
   static Result<Process> find(pid_t pid);
 
   pid_t pid() const { return pid_; }
