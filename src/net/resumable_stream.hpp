@@ -49,10 +49,19 @@ class ResumableStream {
     message.set_number(++sent_.messages);
     sent_.data += data_bytes;
     const std::string& frame = unacknowledged_.emplace_back(message.SerializeAsString());
+    unacknowledged_bytes_ += frame.size();
     if (connection_) connection_->send_frame(frame);
   }
-  std::size_t room() const { return kStreamWindowBytes - std::min(kStreamWindowBytes, sent_.data - sent_.consumed); }
+  std::size_t room() const {
+    return is_behind() ? 0 : kStreamWindowBytes - std::min(kStreamWindowBytes, sent_.data - sent_.consumed);
+  }
+  // So much awaits acknowledgement, data or not, that a sender who can wait should.
+  bool is_behind() const { return unacknowledged_bytes_ > 2 * kStreamWindowBytes; }
   bool all_delivered() const { return unacknowledged_.empty(); }
+
+  // For a receiver that checks the sender against the window: data has arrived, and how much awaits consume().
+  void hold(std::size_t data_bytes) { held_ += data_bytes; }
+  std::size_t unconsumed() const { return held_ - consumed_; }
 
   // Data that arrived has been passed on, so the other end may send as much again.
   void consume(std::size_t data_bytes) {
@@ -74,6 +83,8 @@ class ResumableStream {
   void receive(std::string_view frame) {
     Incoming message;
     if (!decode(frame, message) || message.number() > received_ + 1) return lose_connection(Closure::kBroken);
+    // A peer that talks without listening would have us keep all that we say.
+    if (connection_->backlog() > unacknowledged_bytes_ + kMaxFrameBytes) return lose_connection(Closure::kBroken);
     if (message.has_ack()) return take(message.ack());
     if (message.number() <= received_) return;
     ++received_;
@@ -83,7 +94,9 @@ class ResumableStream {
 
   void take(const pb::StreamAck& ack) {
     if (ack.received() > sent_.messages || ack.consumed() > sent_.data) return lose_connection(Closure::kBroken);
-    while (sent_.messages - unacknowledged_.size() < ack.received()) unacknowledged_.pop_front();
+    for (; sent_.messages - unacknowledged_.size() < ack.received(); unacknowledged_.pop_front()) {
+      unacknowledged_bytes_ -= unacknowledged_.front().size();
+    }
     sent_.consumed = std::max(sent_.consumed, ack.consumed());
     handlers_.on_acknowledged();
   }
@@ -101,12 +114,14 @@ class ResumableStream {
   Handlers handlers_;
   std::unique_ptr<Connection> connection_;
   std::deque<std::string> unacknowledged_;
+  std::size_t unacknowledged_bytes_ = 0;
   struct {
     std::uint64_t messages = 0;
     std::uint64_t data = 0;
     std::uint64_t consumed = 0;
   } sent_;
   std::uint64_t received_ = 0;
+  std::uint64_t held_ = 0;
   std::uint64_t consumed_ = 0;
   std::size_t owed_ = 0;
 };

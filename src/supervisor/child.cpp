@@ -23,11 +23,11 @@ void complain(std::string_view message) {
   static_cast<void>(write_all(STDERR_FILENO, fmt::format("slurmstepd: error: {}\n", message)));
 }
 
-[[noreturn]] void give_up(int failures, const Error& error, int exit_code) {
+[[noreturn]] void give_up(const ProcessSpec& spec, int failures, const Error& error, int exit_code) {
   StartFailure failure{.pid = ::getpid()};
   error.message.copy(failure.text.data(), failure.text.size() - 1);
   static_cast<void>(write_all(failures, {reinterpret_cast<const char*>(&failure), sizeof failure}));
-  complain(describe(error));
+  complain(spec.subject + describe(error));
   ::_exit(exit_code);
 }
 
@@ -146,10 +146,11 @@ void apply_limits(const std::vector<pb::ResourceLimit>& limits) {
   }
 }
 
-std::string find_program(const ProcessSpec& spec) {
+std::string find_program(const ProcessSpec& spec, const std::vector<const char*>& environment) {
   if (spec.program.find('/') != std::string::npos) return spec.program;
   std::string_view path = "/usr/local/bin:/usr/bin:/bin";
-  for (const std::string_view entry : spec.environment) {
+  for (const char* variable : environment) {
+    const std::string_view entry = variable != nullptr ? variable : "";
     if (entry.starts_with("PATH=")) path = entry.substr(entry.find('=') + 1);
   }
   for (const std::string_view folder : split(path, ':')) {
@@ -181,10 +182,16 @@ Error run_program(const ChildSetup& setup) {
   const pid_t pid = ::getpid();
   std::vector<std::string> added{fmt::format("SLURM_TASK_PID={}", pid), fmt::format("SPUR_TASK_PID={}", pid)};
   if (!setup.tag.empty()) added.push_back(fmt::format("{}={}", kTagVariable, setup.tag));
-  const std::vector<const char*> environment = environment_with(spec.environment, added);
+  std::vector<const char*> environment = environment_with(spec.environment, added);
+  std::vector<std::string> prepared;
+  if (spec.prepare) {
+    prepared.assign(environment.begin(), environment.end() - 1);
+    if (const Status ready = spec.prepare(prepared); !ready) return ready.error();
+    environment = environment_with(prepared, {});
+  }
   std::vector<const char*> arguments(spec.arguments.size() + 1);
   std::transform(spec.arguments.begin(), spec.arguments.end(), arguments.begin(), std::mem_fn(&std::string::c_str));
-  const std::string program = find_program(spec);
+  const std::string program = find_program(spec, environment);
   const std::string attempt = "execve(): " + program;
 
   apply_limits(spec.limits);
@@ -201,14 +208,14 @@ Error run_program(const ChildSetup& setup) {
 void become_job_process(const ChildSetup& setup) {
   reset_signals();
   int failures = setup.failures;
-  if (const Status settled = settle_in(setup, failures); !settled) give_up(failures, settled.error(), 1);
+  if (const Status settled = settle_in(setup, failures); !settled) give_up(setup.spec, failures, settled.error(), 1);
   if (setup.spec.body) {
     ::close(failures);
     apply_limits(setup.spec.limits);
     ::_exit(setup.spec.body());
   }
   const Error error = run_program(setup);
-  give_up(failures, error, error.system_error);
+  give_up(setup.spec, failures, error, std::max(error.system_error, 1));
 }
 
 }  // namespace spur::supervisor

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/result.hpp"
 #include "proto/job.pb.h"
 
 namespace spur::supervisor {
@@ -45,6 +46,9 @@ struct ProcessSpec {
   bool controlling_terminal = false;      // Descriptor 0 is a terminal, and becomes the session's.
   // The kernel's CPU numbers. With none it has the job's CPUs, or all if the job is not confined.
   std::vector<std::uint32_t> cpus;
+  std::string subject;  // "c1: task 3: ", to go before what it says about a failure to start.
+  // If set, the new process calls this just before it runs its program. It may change the environment.
+  std::function<Status(std::vector<std::string>& environment)> prepare;
   // If set, the new process calls this in place of a program, and exits with what it returns.
   std::function<int()> body;
 };

@@ -1,2 +1,4 @@
-add_library(spur_step INTERFACE)
-target_link_libraries(spur_step INTERFACE spur_process)
+spur_library(spur_step
+  SOURCES audience.cpp binding.cpp delivery.cpp mpi_relay.cpp step.cpp task_input.cpp task_output.cpp task_plan.cpp
+          task_prolog.cpp task_streams.cpp tasks.cpp
+  USES spur_config spur_process)

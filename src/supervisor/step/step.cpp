@@ -1,0 +1,161 @@
+#include "supervisor/step/step.hpp"
+
+#include <csignal>
+#include <optional>
+
+#include "supervisor/step/audience.hpp"
+#include "supervisor/step/tasks.hpp"
+#include "supervisor/stop_notice.hpp"
+
+namespace spur::supervisor {
+namespace {
+
+// How long the last output of a step waits for an srun that is not connected. One that was stopped from outside has
+// most likely lost its srun for good.
+constexpr Seconds kWaitAfterStop{15};
+constexpr Seconds kLongestWait{3600};
+
+}  // namespace
+
+struct Step::Impl {
+  enum class Phase { kAwaitingLaunch, kRunning, kSweeping, kDelivering, kDone };
+
+  Impl(const StepContext& step_context, pb::OpenStep step_order, Handlers step_handlers)
+      : context(step_context),
+        order(std::move(step_order)),
+        id(StepId{order.step().id()}),
+        handlers(std::move(step_handlers)),
+        audience({.on_order = [this](pb::ToSupervisor& message) { obey(message); },
+                  .on_input =
+                      [this](std::string data, net::Callback on_consumed) {
+                        if (tasks) return tasks->write_input(std::move(data), std::move(on_consumed));
+                        on_consumed();
+                      },
+                  .on_acknowledged = [this] { on_acknowledged(); },
+                  .on_presence = [this] { await_delivery(); }}),
+        timer(context.loop) {}
+
+  void obey(pb::ToSupervisor& message) {
+    if (message.has_launch()) launch(std::move(*message.mutable_launch()));
+    if (message.has_terminate()) terminate();
+    if (message.has_signal()) signal(message.signal());
+    if (phase != Phase::kRunning) return;
+    if (message.has_resize()) tasks->resize(message.resize());
+    if (message.has_mpi()) tasks->pass_mpi(std::move(*message.mutable_mpi()));
+  }
+
+  void launch(pb::StepLaunch launch) {
+    if (phase != Phase::kAwaitingLaunch) return;
+    phase = Phase::kRunning;
+    if (const Minutes limit(order.step().time_limit_minutes()); limit.count() > 0) {
+      timer.after(limit, [this] {
+        timed_out = true;
+        stop(pb::JOB_TIMEOUT);
+      });
+    }
+    tasks.emplace(context, order, std::move(launch), audience, [this] { sweep(); });
+    tasks->start();
+  }
+
+  void signal(int number) const {
+    if (phase == Phase::kRunning && number > 0 && number < NSIG) context.processes.signal(id, number);
+  }
+
+  void stop(pb::JobState why) {
+    if (std::exchange(stopped, true)) return;
+    if (phase == Phase::kAwaitingLaunch || (phase == Phase::kRunning && tasks->any_running())) announce_stop(why);
+    terminate();
+    await_delivery();
+  }
+
+  void announce_stop(pb::JobState why) {
+    const pb::StepRecord& step = order.step();
+    pb::FromSupervisor message;
+    message.set_stop_notice(order.node_index() != 0 ? ""
+                                                    : stop_notice(fmt::format("STEP {}.{}", step.job(), step.id()),
+                                                                  step.nodes(0).node(), why, wall_clock()));
+    audience.tell_all(std::move(message));
+  }
+
+  void terminate() {
+    if (phase == Phase::kAwaitingLaunch) return sweep();
+    if (phase != Phase::kRunning || std::exchange(terminated, true)) return;
+    tasks->cancel_start();
+    context.processes.terminate(id);
+  }
+
+  // What the tasks have left running goes with them.
+  void sweep() {
+    phase = Phase::kSweeping;
+    timer.cancel();
+    context.processes.finish(id, [this] { end(); });
+  }
+
+  void end() {
+    phase = Phase::kDelivering;
+    pb::StepEnd outcome;
+    if (tasks) {
+      tasks->drain_output();
+      outcome = tasks->outcome();
+      tasks.reset();
+    } else {
+      outcome.mutable_exit()->set_signal(SIGTERM);
+    }
+    pb::FromSupervisor message;
+    message.set_finished(true);
+    audience.tell_all(std::move(message));
+    await_delivery();
+
+    outcome.set_step(number(id));
+    outcome.set_time(to_epoch(wall_clock()));
+    outcome.set_timed_out(timed_out);
+    handlers.on_end(outcome);
+  }
+
+  void on_acknowledged() {
+    if (tasks) tasks->resume_output();
+    if (phase == Phase::kDelivering && audience.srun_has_everything()) leave();
+  }
+
+  void await_delivery() {
+    if (phase != Phase::kDelivering) return;
+    const Seconds silence(context.launch.settings().silence_seconds());
+    Seconds patience = kLongestWait;
+    if (!audience.srun_present() && silence.count() > 0) patience = std::min(patience, silence);
+    if (!audience.srun_present() && stopped) patience = std::min(patience, kWaitAfterStop);
+    timer.after(patience, [this] { leave(); });
+  }
+
+  void leave() {
+    phase = Phase::kDone;
+    timer.cancel();
+    handlers.on_done();
+  }
+
+  const StepContext context;
+  const pb::OpenStep order;
+  const StepId id;
+  const Handlers handlers;
+  Audience audience;
+  std::optional<Tasks> tasks;
+  net::Timer timer;  // For the time limit, and then for the wait for srun.
+  Phase phase = Phase::kAwaitingLaunch;
+  bool stopped = false;
+  bool terminated = false;
+  bool timed_out = false;
+};
+
+Step::Step(const StepContext& context, const pb::OpenStep& order, Handlers handlers)
+    : impl_(std::make_unique<Impl>(context, order, std::move(handlers))) {}
+
+Step::~Step() = default;
+
+void Step::accept(std::unique_ptr<net::Connection> connection, const pb::StreamOpen& open) {
+  impl_->audience.admit(std::move(connection), open.observer());
+}
+
+void Step::stop(pb::JobState why) { impl_->stop(why); }
+
+void Step::signal(int signal) { impl_->signal(signal); }
+
+}  // namespace spur::supervisor

@@ -1,0 +1,49 @@
+// What a step's tasks on this node write, read from their pipes as fast as srun takes it.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <utility>
+
+#include "base/fd.hpp"
+#include "net/loop.hpp"
+#include "supervisor/step/audience.hpp"
+
+namespace spur::supervisor {
+
+class TaskOutput {
+ public:
+  TaskOutput(net::Loop& loop, Audience& audience) : loop_(loop), audience_(audience) {}
+
+  // `fd` is non-blocking.
+  void add(std::uint32_t rank, bool is_error, UniqueFd fd);
+
+  // srun may have room again.
+  void resume();
+
+  // These send what is in the pipes now, room or not, so that a slow reader keeps no resources from the next step.
+  // That is no more than the pipes hold.
+  void drain(std::uint32_t rank);
+  void drain_and_close();
+
+ private:
+  using Key = std::pair<std::uint32_t, bool>;
+  struct Source {
+    Source(net::Loop& loop, UniqueFd descriptor) : fd(std::move(descriptor)), watch(loop, fd.get()) {}
+    UniqueFd fd;
+    net::Watch watch;
+  };
+
+  void await(Key key);
+  // Returns how much it sent. A source that has ended is removed.
+  std::size_t forward(Key key);
+  void drain(Key key);
+
+  net::Loop& loop_;
+  Audience& audience_;
+  std::map<Key, Source> sources_;
+  std::deque<Key> stalled_;  // In order of arrival, so that every task gets its turn.
+};
+
+}  // namespace spur::supervisor

@@ -1,0 +1,133 @@
+#include "supervisor/step/tasks.hpp"
+
+#include <fcntl.h>
+
+#include <csignal>
+
+#include "model/job_state.hpp"
+#include "supervisor/step/task_streams.hpp"
+
+namespace spur::supervisor {
+
+Tasks::Tasks(const StepContext& context, const pb::OpenStep& order, pb::StepLaunch launch, Audience& audience,
+             net::Callback on_ended)
+    : context_(context),
+      id_(StepId{order.step().id()}),
+      audience_(audience),
+      on_ended_(std::move(on_ended)),
+      plan_(context, order, std::move(launch)),
+      input_(context.loop),
+      output_(context.loop, audience),
+      mpi_(context, order, plan_, audience),
+      unended_(plan_.size()),
+      unsettled_(plan_.size() + 1) {}
+
+void Tasks::start() {
+  if (plan_.files_to_empty().empty()) return start_all();
+  // Opening them is all that this process is for. If it cannot, neither can the tasks, and they will say so.
+  ProcessSpec spec = plan_.helper_process();
+  spec.body = [] { return 0; };
+  int number = STDERR_FILENO;
+  for (const std::string& name : plan_.files_to_empty()) {
+    spec.descriptors.push_back({++number, UserFile{name, O_WRONLY | O_CREAT | O_TRUNC}});
+  }
+  if (!context_.processes.start(id_, spec, [this](const ProcessEnd& /*end*/) { start_all(); })) start_all();
+}
+
+void Tasks::start_all() {
+  for (std::uint32_t task = 0; task < plan_.size(); ++task) {
+    ProcessEnd end;
+    if (cancelled_) {
+      end.exit.set_signal(SIGTERM);
+    } else if (const Status started = start_one(task); !started) {
+      end.exit.set_code(1);
+      end.failure = started.error().message;
+    } else {
+      continue;
+    }
+    on_exit(task, end);
+  }
+  input_.begin();
+  mpi_.begin();
+  settle_one();
+}
+
+Status Tasks::start_one(std::uint32_t task) {
+  const std::uint32_t rank = plan_.rank(task);
+  std::string notes;
+  ProcessSpec spec = SPUR_TRY(plan_.process(task, notes));
+  TaskStreams streams = SPUR_TRY(open_task_streams(plan_, task, context_.user.uid, spec));
+  streams.task_ends.push_back(SPUR_TRY(mpi_.equip(task, spec)));
+  const bool heard_by_srun = streams.error || streams.terminal;
+  SPUR_CHECK(context_.processes.start(id_, spec, [this, task, heard_by_srun](ProcessEnd end) {
+    if (heard_by_srun) end.failure.clear();  // It has said so itself.
+    on_exit(task, end);
+  }));
+
+  if (streams.input) input_.add(rank, std::move(streams.input));
+  if (streams.output) output_.add(rank, false, std::move(streams.output));
+  if (streams.error) output_.add(rank, true, std::move(streams.error));
+  if (streams.terminal) terminal_ = std::move(streams.terminal);
+  if (!notes.empty()) audience_.tell_output(rank, true, notes);
+  return {};
+}
+
+void Tasks::on_exit(std::uint32_t task, const ProcessEnd& end) {
+  const std::uint32_t rank = plan_.rank(task);
+  --unended_;
+  account(rank, end);
+  input_.remove(rank);
+  output_.drain(rank);
+
+  pb::FromSupervisor message;
+  pb::TaskEnd& task_end = *message.mutable_task_end();
+  task_end.set_rank(rank);
+  *task_end.mutable_exit() = end.exit;
+  task_end.set_failure(end.failure);
+  task_end.set_outside_mpi(!mpi_.in_use());
+  mpi_.task_ended(task_end);
+  audience_.tell_all(std::move(message));
+  run_epilog(task);
+}
+
+void Tasks::run_epilog(std::uint32_t task) {
+  const std::string& epilog = plan_.launch().task_epilog();
+  if (epilog.empty()) return settle_one();
+  std::string notes;
+  ProcessSpec spec = plan_.process(task, notes).value_or(plan_.helper_process());
+  spec.prepare = nullptr;
+  spec.program = epilog;
+  spec.arguments = {epilog};
+  const auto on_end = [this, task](const ProcessEnd& end) {
+    if (shell_status(end.exit) != 0) {
+      audience_.tell_output(plan_.rank(task), true,
+                            fmt::format("slurmstepd: error: TaskEpilog failed status={}\n", shell_status(end.exit)));
+    }
+    settle_one();
+  };
+  if (!context_.processes.start(id_, spec, on_end)) settle_one();
+}
+
+void Tasks::account(std::uint32_t rank, const ProcessEnd& end) {
+  *outcome_.mutable_exit() = pb::ExitStatus(worse_exit(outcome_.exit(), end.exit));
+  pb::Usage& usage = *outcome_.mutable_usage();
+  usage.set_user_microseconds(usage.user_microseconds() + end.usage.user_microseconds());
+  usage.set_system_microseconds(usage.system_microseconds() + end.usage.system_microseconds());
+  if (end.usage.max_rss_kb() <= usage.max_rss_kb()) return;
+  usage.set_max_rss_kb(end.usage.max_rss_kb());
+  usage.set_max_rss_rank(rank);
+  usage.set_max_rss_node(plan_.node_name());
+}
+
+void Tasks::settle_one() {
+  if (--unsettled_ == 0) mpi_.finish(on_ended_);
+}
+
+void Tasks::resize(const pb::WindowSize& size) const { resize_terminal(terminal_, size); }
+
+void Tasks::resume_output() {
+  output_.resume();
+  mpi_.resume();
+}
+
+}  // namespace spur::supervisor

@@ -1,0 +1,59 @@
+// A step's tasks on this node, from their start until the last of them, and its epilog, has ended.
+#pragma once
+
+#include <cstdint>
+
+#include "supervisor/step/audience.hpp"
+#include "supervisor/step/mpi_relay.hpp"
+#include "supervisor/step/task_input.hpp"
+#include "supervisor/step/task_output.hpp"
+#include "supervisor/step/task_plan.hpp"
+
+namespace spur::supervisor {
+
+class Tasks {
+ public:
+  // The references must outlive it. `on_ended` may come from inside start().
+  Tasks(const StepContext& context, const pb::OpenStep& order, pb::StepLaunch launch, Audience& audience,
+        net::Callback on_ended);
+
+  void start();
+  // Those that have yet to start never will.
+  void cancel_start() { cancelled_ = true; }
+
+  bool any_running() const { return unended_ > 0; }
+  // The worst exit status, and what all have used, so far.
+  const pb::StepEnd& outcome() const { return outcome_; }
+
+  void write_input(std::string data, net::Callback on_consumed) {
+    input_.write(std::move(data), std::move(on_consumed));
+  }
+  void resize(const pb::WindowSize& size) const;
+  void pass_mpi(std::string message) { mpi_.pass_from_srun(std::move(message)); }
+  void resume_output();
+  void drain_output() { output_.drain_and_close(); }
+
+ private:
+  void start_all();
+  Status start_one(std::uint32_t task);
+  void on_exit(std::uint32_t task, const ProcessEnd& end);
+  void run_epilog(std::uint32_t task);
+  void account(std::uint32_t rank, const ProcessEnd& end);
+  void settle_one();
+
+  const StepContext& context_;
+  const StepId id_;
+  Audience& audience_;
+  net::Callback on_ended_;
+  TaskPlan plan_;
+  TaskInput input_;
+  TaskOutput output_;
+  MpiRelay mpi_;
+  UniqueFd terminal_;
+  std::uint32_t unended_;
+  std::uint32_t unsettled_;  // Counts a task until its epilog has ended too, and one more until all have been started.
+  bool cancelled_ = false;
+  pb::StepEnd outcome_;
+};
+
+}  // namespace spur::supervisor
