@@ -128,6 +128,9 @@ std::string submit_line(const Invocation& invocation);
 // Adds a finished component to the request, with its user, group and --test-only. `immediate` is left to the caller.
 void add_component(pb::Submit& submit, const JobOptions& options);
 
+// The answer to --test-only.
+void print_forecast(const Invocation& invocation, const pb::Submitted& submitted);
+
 // This process's environment, whole.
 Environment own_environment();
 

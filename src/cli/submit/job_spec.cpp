@@ -6,6 +6,7 @@
 #include "cli/submit/job_options.hpp"
 #include "model/limits.hpp"
 #include "syntax/hostlist.hpp"
+#include "syntax/times.hpp"
 
 namespace spur::cli {
 namespace {
@@ -72,6 +73,15 @@ void add_component(pb::Submit& submit, const JobOptions& options) {
   if (options.uid) submit.set_uid(*options.uid);
   if (options.gid) submit.set_gid(*options.gid);
   if (options.test_only) submit.set_test_only(true);
+}
+
+void print_forecast(const Invocation& invocation, const pb::Submitted& submitted) {
+  const pb::JobRecord& job = submitted.forecast().record();
+  int cpus = 0;
+  for (const pb::NodeShare& share : job.nodes()) cpus += share.cpus_size();
+  print_notice(invocation, fmt::format("Job {} to start at {} using {} processors on nodes {} in partition {}",
+                                       submitted.job(), format_date(from_epoch(submitted.forecast().expected_start())),
+                                       cpus, fold_hosts(job.nodes()), job.partition()));
 }
 
 }  // namespace spur::cli

@@ -10,8 +10,6 @@
 #include "cli/submit/sbatch_options.hpp"
 #include "model/failure.hpp"
 #include "model/limits.hpp"
-#include "syntax/hostlist.hpp"
-#include "syntax/times.hpp"
 
 namespace spur::cli {
 namespace {
@@ -73,15 +71,6 @@ void explain_options(const Invocation& invocation, const SbatchOptions& options)
   for (const auto& [name, source] : options.sources) {
     print_notice(invocation, fmt::format("--{} is set by the {}", name, kSources.at(static_cast<std::size_t>(source))));
   }
-}
-
-void print_forecast(const Invocation& invocation, const pb::Submitted& submitted) {
-  const pb::JobRecord& job = submitted.forecast().record();
-  int cpus = 0;
-  for (const pb::NodeShare& share : job.nodes()) cpus += share.cpus_size();
-  print_notice(invocation, fmt::format("Job {} to start at {} using {} processors on nodes {} in partition {}",
-                                       submitted.job(), format_date(from_epoch(submitted.forecast().expected_start())),
-                                       cpus, fold_hosts(job.nodes()), job.partition()));
 }
 
 std::string receipt(const SbatchOptions& options, const pb::Submitted& submitted) {

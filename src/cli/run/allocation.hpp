@@ -1,0 +1,49 @@
+// A job that srun or salloc asks for, waits for, and stays with until it gives it back.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/controller_client.hpp"
+
+namespace spur::cli {
+
+class Allocation {
+ public:
+  struct Wait {
+    std::optional<Seconds> limit;
+    bool quiet = false;
+    bool announce_pending = false;  // salloc's further line.
+  };
+
+  // Both must outlive it.
+  Allocation(const Invocation& invocation, ControllerClient& client) : invocation_(invocation), client_(client) {}
+  Allocation(const Allocation&) = delete;
+  ~Allocation();
+
+  // Returns when the job has started. If that fails, no job is left behind.
+  Status obtain(pb::Submit submit, const Wait& wait);
+
+  std::uint32_t id() const { return components_.front().id(); }
+  const std::vector<pb::JobRecord>& components() const { return components_; }
+  const std::string& cluster() const { return cluster_; }
+
+  // Keeps the job across restarts of the controller. `on_revoked`, if given, comes when it starts to end.
+  void attend(std::function<void(const pb::JobRecord&)> on_revoked = nullptr);
+  void give_back(const pb::ExitStatus& exit);
+
+ private:
+  Status await_start(std::uint32_t job, const Wait& wait);
+  void cancel(std::uint32_t job);
+
+  const Invocation& invocation_;
+  ControllerClient& client_;
+  std::vector<pb::JobRecord> components_;
+  std::string cluster_;
+  std::optional<std::uint64_t> attending_;
+};
+
+}  // namespace spur::cli

@@ -1,0 +1,230 @@
+// srun: runs a program's tasks as a step, of the job that it is in or of a new one.
+#include <fcntl.h>
+
+#include <filesystem>
+
+#include "base/process.hpp"
+#include "cli/run/allocation.hpp"
+#include "cli/run/commands.hpp"
+#include "cli/run/mpi_offer.hpp"
+#include "cli/run/redirection.hpp"
+#include "cli/run/step_launch.hpp"
+#include "cli/run/step_request.hpp"
+#include "cli/run/waiting.hpp"
+#include "model/job_state.hpp"
+#include "net/link.hpp"
+
+namespace spur::cli {
+namespace {
+
+std::string step_name(const SrunComponent& component, bool owns_job) {
+  const SrunOptions& options = component.settings;
+  if (options.asked().has_name() && (owns_job || options.typed("job-name"))) return options.asked().name();
+  return std::filesystem::path(component.operands.front()).filename();
+}
+
+// Standard descriptors that are closed would be taken by the first sockets, and then be read and written as streams.
+void fill_standard_descriptors() {
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+  }
+}
+
+class Srun {
+ public:
+  Srun(const Invocation& invocation, std::vector<SrunComponent> components)
+      : invocation_(invocation), components_(std::move(components)), options_(components_.back().settings) {}
+
+  Result<int> run() {
+    SPUR_CHECK(prepare());
+    client_ = SPUR_TRY(ControllerClient::open(options_.clusters));
+    if (may_dial_other_machines()) net::prepare_tls();
+    if (!options_.job) {
+      pb::Submit submit = SPUR_TRY(describe_job());
+      if (submit.test_only()) return forecast(std::move(submit));
+      allocation_.emplace(invocation_, *client_);
+      const Status obtained = allocation_->obtain(std::move(submit), {options_.immediate, options_.quiet});
+      if (!obtained) return fail_in("Unable to allocate resources", obtained.error());
+      allocation_->attend();
+    }
+    Result<int> status = run_step();
+    if (!status && allocation_) {
+      pb::ExitStatus exit;
+      exit.set_code(1);
+      allocation_->give_back(exit);
+    }
+    return status;
+  }
+
+ private:
+  // A part of the step, and the component of the command line that describes it.
+  struct Part {
+    std::size_t component = 0;
+    pb::CreateStep request;
+  };
+
+  Status prepare() {
+    for (const SrunComponent& component : components_) {
+      if (component.operands.empty()) return fail("No command given to execute.");
+      if (!options_.job && component.settings.relative)
+        return fail("--relative option invalid for job allocation request");
+      if (!options_.job && !component.settings.het_groups.empty())
+        return fail("--het-group is only for a step in a job");
+      recipes_.push_back(SPUR_TRY(prepare_tasks(component)));
+    }
+    if (options_.job && options_.test_only) return fail("--test-only is only for a new job");
+    if (options_.mpi) SPUR_CHECK(check_mpi_type(*options_.mpi));
+    if (options_.pty && !window_size()) {
+      print_error(invocation_, {.message = "Not using a pseudo-terminal, disregarding --pty option"});
+    }
+    return {};
+  }
+
+  bool may_dial_other_machines() const {
+    const bool alone_on_node = options_.job && runs_inside(options_.job->job()) &&
+                               environment_variable("SLURM_JOB_NODELIST") == environment_variable("SLURMD_NODENAME");
+    return client_->contact().host && !alone_on_node;
+  }
+
+  Result<pb::Submit> describe_job() const {
+    pb::Submit submit;
+    for (const SrunComponent& component : components_) {
+      SrunOptions options = component.settings;
+      options.spec().set_kind(pb::JobSpec::ATTENDED);
+      options.spec().set_name(step_name(component, true));
+      SPUR_CHECK(finish_spec(options, invocation_, component.operands.front()));
+      add_component(submit, options);
+    }
+    return submit;
+  }
+
+  Result<int> forecast(pb::Submit submit) const {
+    pb::Request request;
+    *request.mutable_submit() = std::move(submit);
+    const Result<pb::Reply> reply = client_->call(std::move(request));
+    if (!reply) return fail_in("allocation failure", reply.error());
+    print_forecast(invocation_, reply->submitted());
+    return 0;
+  }
+
+  std::vector<Part> parts_in_own_job() const {
+    std::vector<Part> parts;
+    for (const pb::JobRecord& job : allocation_->components()) {
+      Part part{parts.size()};
+      part.request.set_job(job.id());
+      part.request.set_fills_job(true);
+      *part.request.mutable_resources() = job.spec().resources();
+      parts.push_back(std::move(part));
+    }
+    return parts;
+  }
+
+  Result<std::vector<Part>> parts_in_other_job() const {
+    const std::uint32_t job = SPUR_TRY(find_job(*client_, *options_.job));
+    std::vector<Part> parts;
+    for (std::uint32_t component = 0; component < components_.size(); ++component) {
+      const SrunOptions& options = components_[component].settings;
+      std::vector<std::uint32_t> groups = options.het_groups;
+      if (!options.typed("het-group")) groups = {options_.job->het_offset() + component};
+      for (const std::uint32_t group : groups) {
+        Part part{component, describe_step(options, runs_inside(job) && group == 0)};
+        part.request.set_job(job);
+        if (group > 0) part.request.set_het_offset(group);
+        parts.push_back(std::move(part));
+      }
+    }
+    if (parts.empty()) return fail("--het-group names no component");
+    return parts;
+  }
+
+  Result<int> run_step() {
+    std::vector<Part> parts = allocation_ ? parts_in_own_job() : SPUR_TRY(parts_in_other_job());
+    std::vector<pb::StepGrant> grants;
+    for (Part& part : parts) {
+      part.request.set_name(step_name(components_[part.component], allocation_.has_value()));
+      grants.push_back(SPUR_TRY(create_step(invocation_, *client_, part.request, options_.immediate, options_.quiet)));
+    }
+    const StepLayout layout(std::move(grants));
+    if (options_.verbose > 0) {
+      print_notice(invocation_, fmt::format("launching StepId={} on {}, {} tasks", layout.name(), layout.node_list(),
+                                            layout.ranks()));
+    }
+
+    pb::StepLaunch common;
+    common.set_work_dir(recipes_.back().launch.work_dir());
+    *common.mutable_mpi() = SPUR_TRY(offer_mpi(options_, layout));
+    LocalStreams streams = SPUR_TRY(redirect(options_, layout, common));
+    RunningStep step(invocation_, *client_, layout, std::move(streams), conduct(layout.first()));
+    SPUR_CHECK(launch(step, layout, parts, common));
+
+    run_hook(options_.prolog);
+    const pb::ExitStatus exit = step.follow();
+    if (allocation_) allocation_->give_back(exit);
+    step.await_release();
+    const bool written = step.flush();
+    run_hook(options_.epilog);
+    return std::max(shell_status(exit), written ? 0 : 1);
+  }
+
+  Status launch(RunningStep& step, const StepLayout& layout, const std::vector<Part>& parts,
+                const pb::StepLaunch& common) const {
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const std::size_t component = parts[part].component;
+      const TaskRecipe& recipe = recipes_[component];
+      const auto launch = SPUR_TRY(launch_for_part(components_[component].settings, recipe, layout, part, common));
+      for (std::size_t node = 0; node < layout.nodes().size(); ++node) {
+        if (layout.nodes()[node].part == part) step.launch(node, launch_for_node(launch, recipe, layout.nodes()[node]));
+      }
+    }
+    return {};
+  }
+
+  StepConduct conduct(const pb::StepGrant& grant) const {
+    StepConduct conduct{.quiet = options_.quiet,
+                        .kill_on_bad_exit = options_.kill_on_bad_exit,
+                        .wait = options_.wait.value_or(Seconds(grant.wait_seconds())),
+                        .survive_node_loss = options_.asked().survive_node_failure()};
+    if (!conduct.kill_on_bad_exit && grant.kill_on_bad_exit()) conduct.kill_on_bad_exit = true;
+    if (options_.disable_status) conduct.on_interrupt = StepConduct::OnInterrupt::kForward;
+    if (options_.quit_on_interrupt) conduct.on_interrupt = StepConduct::OnInterrupt::kQuit;
+    return conduct;
+  }
+
+  // As in Slurm, how it ends makes no difference to the step.
+  void run_hook(const std::string& program) const {
+    if (program.empty()) return;
+    std::vector<std::string> arguments = components_.front().operands;
+    arguments.insert(arguments.begin(), program);
+    const Result<Process> hook = Process::start_in_foreground({.command = arguments, .output = STDOUT_FILENO});
+    if (!hook) return print_error(invocation_, hook.error());
+    hook->reap();
+  }
+
+  const Invocation& invocation_;
+  const std::vector<SrunComponent> components_;
+  const SrunOptions& options_;  // Those of the command as a whole.
+  std::vector<TaskRecipe> recipes_;
+  std::unique_ptr<ControllerClient> client_;
+  std::optional<Allocation> allocation_;
+};
+
+Result<int> srun(const Invocation& invocation) {
+  std::vector<SrunComponent> components = SPUR_TRY(srun_option_table().parse(invocation.words));
+  const SrunOptions& options = components.back().settings;
+  if (options.inquiry != Inquiry::kNone) return answer(options.inquiry, kSrunCommand, invocation);
+  if (options.mpi == "list") return list_mpi_types();
+  fill_standard_descriptors();
+  return Srun(invocation, std::move(components)).run();
+}
+
+}  // namespace
+
+const Command kSrunCommand{
+    .name = "srun",
+    .verb = "run",
+    .usage = "[OPTION]... PROGRAM [ARGUMENT]... [: [OPTION]... PROGRAM [ARGUMENT]...]...",
+    .summary = "Run a program on the cluster, with its input and output here.",
+    .options = [] { return srun_option_table().syntax(); },
+    .run = [](const Invocation& invocation) { return own_failure(invocation, srun(invocation)); }};
+
+}  // namespace spur::cli
