@@ -1,0 +1,37 @@
+// A scheduler with the nodes of a slurm.conf, all in service.
+#pragma once
+
+#include "config/hardware.hpp"
+#include "scheduler/scheduler.hpp"
+#include "support/job_requests.hpp"
+
+namespace spur::test {
+
+struct TestNodes {
+  explicit TestNodes(std::string_view slurm_conf) : site(site_of(slurm_conf)), scheduler(site.policy) {
+    auto ids = std::make_shared<std::vector<NodeId>>();
+    for (const NodeDefinition& node : site.nodes) {
+      ids->push_back(NodeId{static_cast<std::uint32_t>(ids->size())});
+      scheduler.describe(ids->back(), {.name = node.name,
+                                       .hardware = must(resolve_hardware(site, &node, nullptr)).hardware,
+                                       .features = split_list(node.features),
+                                       .weight = node.weight});
+      scheduler.set_in_service(ids->back(), true);
+    }
+    pool = {site.partitions.back(), ids};
+  }
+
+  Ask ask(const pb::Resources& asked, std::optional<Minutes> limit = std::nullopt, uid_t user = 0) const {
+    return {.components = {{&asked, &pool}}, .user = user, .time_limit = limit};
+  }
+
+  void occupy(JobId job, const Allocation& allocation, Time until) {
+    for (const Placed& placed : allocation.front()) scheduler.occupy(job, placed.node, {placed.tenancy, until});
+  }
+
+  Site site;
+  Scheduler scheduler;
+  Pool pool;
+};
+
+}  // namespace spur::test
