@@ -1,0 +1,74 @@
+#include "agent/agent.hpp"
+
+#include "base/host.hpp"
+
+namespace spur::agent {
+
+Agent::Agent(net::Loop& loop, Setup setup, const Spool& spool, Machine machine)
+    : loop_(loop),
+      setup_(std::move(setup)),
+      spool_(spool),
+      machine_(std::move(machine)),
+      link_(loop, setup_.contact,
+            {.registration = [this] { return registration(); },
+             .on_message = [this](pb::ToAgent& message) { hear(message); },
+             .on_drained = [this] { relay_.link_drained(); },
+             .on_lost = [this] { relay_.link_lost(); }}),
+      runs_(loop, spool, machine_.facts, [this](pb::RunReport news) { report(std::move(news)); }),
+      relay_([this](const pb::FromAgent& message) {
+        link_.send(message);
+        return link_.backlog();
+      }),
+      streams_(loop, runs_) {}
+
+Status Agent::listen() {
+  listener_ = SPUR_TRY(net::listen(
+      loop_, {.self = net::Role::kAgent,
+              .port = setup_.port,
+              .find_key = [this](const std::string& name) { return streams_.find_key(name); },
+              .on_link = [this](net::Link link) { admit(std::move(link)); },
+              .on_refusal = [](const std::string& address,
+                               const Error& error) { log::debug("turned away {}: {}", address, describe(error)); }}));
+  return {};
+}
+
+pb::Register Agent::registration() const {
+  pb::Register message;
+  message.set_name(setup_.name);
+  message.set_host(short_host_name());
+  message.set_port(setup_.port);
+  message.set_incarnation(fmt::format("{}/{}", machine_.facts.boot_id, spool_.id()));
+  *message.mutable_survey() = machine_.survey;
+  for (pb::RunReport& run : runs_.inventory()) *message.add_runs() = std::move(run);
+  message.set_agent_start_time(to_epoch(start_time_));
+  return message;
+}
+
+void Agent::hear(pb::ToAgent& message) {
+  if (message.has_welcome()) accept_terms(message.welcome());
+  if (message.has_relayed()) relay_.deliver(message.relayed());
+  if (!message.has_order()) return;
+  const bool opens_step = message.order().has_open_step();
+  runs_.obey(std::move(*message.mutable_order()), terms_);
+  if (opens_step) streams_.step_opened();
+}
+
+void Agent::accept_terms(const pb::Welcome& welcome) {
+  for (const std::string& note : welcome.notes()) log::warning("{}", note);
+  if (!welcome.settings().confine()) log::info("jobs' CPUs and memory are not limited, as TaskPlugin is task/none");
+  terms_ = {welcome.settings(), welcome.hardware(), kernel_cpus(machine_.processors, welcome.hardware())};
+}
+
+void Agent::report(pb::RunReport report) {
+  pb::FromAgent message;
+  *message.mutable_report() = std::move(report);
+  link_.send(message);
+}
+
+// A key opens a stream and nothing else. A command that finds no link to the controller is dropped, and dials again.
+void Agent::admit(net::Link link) {
+  if (!link.peer.uid || link.peer.role == net::Role::kStream) return streams_.admit(std::move(link));
+  if (link.peer.role == net::Role::kCommand && link_.welcomed()) relay_.admit(std::move(link));
+}
+
+}  // namespace spur::agent

@@ -1,0 +1,46 @@
+// The node's daemon: joins the link to the controller, the node's runs, and the commands and streams that dial in.
+#pragma once
+
+#include <memory>
+
+#include "agent/controller_link.hpp"
+#include "agent/options.hpp"
+#include "agent/processors.hpp"
+#include "agent/relay.hpp"
+#include "agent/streams.hpp"
+
+namespace spur::agent {
+
+struct Machine {
+  Processors processors;
+  pb::Survey survey;
+  NodeFacts facts;
+};
+
+class Agent {
+ public:
+  Agent(net::Loop& loop, Setup setup, const Spool& spool, Machine machine);
+
+  Status listen();
+
+ private:
+  pb::Register registration() const;
+  void hear(pb::ToAgent& message);
+  void accept_terms(const pb::Welcome& welcome);
+  void report(pb::RunReport report);
+  void admit(net::Link link);
+
+  net::Loop& loop_;
+  const Setup setup_;
+  const Spool& spool_;
+  const Machine machine_;
+  const Time start_time_ = wall_clock();
+  NodeTerms terms_;
+  ControllerLink link_;
+  Runs runs_;
+  Relay relay_;
+  Streams streams_;
+  std::unique_ptr<net::Pending> listener_;
+};
+
+}  // namespace spur::agent

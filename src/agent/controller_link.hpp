@@ -1,0 +1,60 @@
+// The agent's link to the controller. It dials, registers, and dials again for ever.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "model/site.hpp"
+#include "net/link.hpp"
+#include "proto/node.pb.h"
+
+namespace spur::agent {
+
+struct Cadence {
+  Duration heartbeat;
+  int most_unanswered = 0;
+};
+
+// A silent link is dropped well within SlurmdTimeout, since TCP may take longer than that to notice that a cut has
+// healed.
+Cadence cadence_for(Seconds node_timeout);
+
+class ControllerLink {
+ public:
+  struct Handlers {
+    std::function<pb::Register()> registration;
+    std::function<void(pb::ToAgent&)> on_message;  // The welcome, orders and relayed frames.
+    net::Callback on_drained;
+    net::Callback on_lost;
+  };
+
+  ControllerLink(net::Loop& loop, Contact contact, Handlers handlers);
+
+  bool welcomed() const { return welcomed_; }
+  // Dropped while there is no link: the next registration says all that is so by then.
+  void send(const pb::FromAgent& message);
+  std::size_t backlog() const { return connection_ ? connection_->backlog() : 0; }
+
+ private:
+  void dial();
+  void dialled(Result<net::Link> link);
+  void read(std::string_view frame);
+  void beat();
+  void drop(const std::string& why, Duration least_delay = {});
+
+  net::Loop& loop_;
+  Contact contact_;
+  std::vector<uid_t> trusted_;
+  Handlers handlers_;
+  std::unique_ptr<net::Pending> dialling_;
+  std::unique_ptr<net::Connection> connection_;
+  bool welcomed_ = false;
+  Cadence cadence_;
+  int unanswered_ = 0;
+  Duration redial_delay_{};
+  std::string last_trouble_;
+  net::Timer timer_;  // For the next dial, or the next heartbeat.
+};
+
+}  // namespace spur::agent

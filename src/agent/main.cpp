@@ -1,0 +1,92 @@
+// spurd, also known as slurmd.
+#include <sys/stat.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "agent/agent.hpp"
+#include "agent/survey.hpp"
+#include "base/daemon.hpp"
+#include "base/file.hpp"
+#include "base/host.hpp"
+#include "base/text.hpp"
+#include "base/version.hpp"
+#include "config/site_files.hpp"
+
+namespace spur::agent {
+namespace {
+
+Result<Machine> examine_machine(const Options& options, const Site& site, const Setup& setup, const Spool& spool) {
+  // First, since its trial forks and the GPU vendors' libraries start threads.
+  Tracking tracking = SPUR_TRY(Tracking::choose(options.cgroup, spool.id()));
+  const std::string program = install_prefix() / "libexec/spur-supervisor";
+  if (::access(program.c_str(), X_OK) != 0) return fail_errno(program);
+  Processors processors = SPUR_TRY(find_processors());
+  pb::Survey survey = survey_machine(processors, site, setup.name);
+  const pb::Hardware& found = survey.measured();
+  log::info("resources discovered cpus={} memory_mb={} gpus={}", found.cpus(), found.memory_mb(), found.gpus_size());
+  return Machine{std::move(processors), std::move(survey), {program, boot_id(), std::move(tracking)}};
+}
+
+Status serve(const Options& options, Daemon& daemon) {
+  const Site site = SPUR_TRY(load_site(find_config(options.config)));
+  const Setup setup = SPUR_TRY(settle(options, site, short_host_name()));
+  // Users must be able to pass through the spool's folders to their scripts.
+  ::umask(022);
+  const Spool spool = SPUR_TRY(Spool::open(setup.spool));
+  if (setup.log_file) SPUR_CHECK(log_to_file(*setup.log_file));
+  log::set_level(setup.log_level);
+  log::info("spurd {} starting as node {}, with its spool in {}", kVersion, setup.name, spool.path());
+
+  // Supervisors are our children only until we restart, so we learn of their end from their links.
+  std::signal(SIGCHLD, SIG_IGN);
+  Machine machine = SPUR_TRY(examine_machine(options, site, setup, spool));
+  net::Loop loop;
+  Agent agent(loop, setup, spool, std::move(machine));
+  SPUR_CHECK(agent.listen());
+  const net::SignalWatch signals(loop, {SIGTERM, SIGINT, SIGHUP}, [&](int signal) {
+    if (signal != SIGHUP) return loop.stop();
+    // The log may have been rotated.
+    const Status reopened = setup.log_file ? log_to_file(*setup.log_file) : Status();
+    if (!reopened) log::error("{}", describe(reopened.error()));
+  });
+  daemon.ready();
+  loop.run();
+  log::info("stopping; jobs run on");
+  return {};
+}
+
+Status print_hardware(const Options& options) {
+  const std::string name = options.name.value_or(short_host_name());
+  const pb::Survey survey = survey_machine(SPUR_TRY(find_processors()), Site{}, name);
+  return write_all(STDOUT_FILENO, format_node_line(name, survey.measured()) + "\n");
+}
+
+Result<int> run(std::span<const std::string> words) {
+  Options options = SPUR_TRY(parse_command_line(words));
+  const auto succeed = [] { return 0; };
+  if (options.help) return write_all(STDOUT_FILENO, help_text()).map(succeed);
+  if (options.print_hardware) return print_hardware(options).map(succeed);
+  if (options.version) {
+    const bool native = std::string_view(program_invocation_short_name) != "slurmd";
+    return write_all(STDOUT_FILENO, native ? fmt::format("spur {}\n", kVersion)
+                                           : fmt::format("slurm {} (spur {})\n", kSlurmVersion, kVersion))
+        .map(succeed);
+  }
+  if (options.cgroup) options.cgroup = std::filesystem::absolute(*options.cgroup);
+  Daemon daemon = SPUR_TRY(Daemon::start(!options.foreground));
+  const Status served = serve(options, daemon);
+  return served ? 0 : daemon.fail(served.error());
+}
+
+}  // namespace
+}  // namespace spur::agent
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  const spur::Result<int> status = spur::agent::run(words);
+  if (status) return *status;
+  const std::string problem = spur::printable(spur::describe(status.error()));
+  std::fputs(fmt::format("{}: error: {}\n", program_invocation_short_name, problem).c_str(), stderr);
+  return 1;
+}

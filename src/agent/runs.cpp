@@ -1,0 +1,218 @@
+#include "agent/runs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/log.hpp"
+
+namespace spur::agent {
+
+Runs::Runs(net::Loop& loop, const Spool& spool, NodeFacts facts, OnReport on_report)
+    : loop_(loop), spool_(spool), facts_(std::move(facts)), pool_(loop, spool, facts_.supervisor_program) {
+  std::set<std::string> busy;
+  for (pb::Claim& claim : spool.claims()) {
+    busy.insert(claim.supervisor());
+    const RunId id = to_run_id(claim.report().run());
+    find_supervisor(runs_.try_emplace(id, loop, std::move(claim)).first->second);
+  }
+  for (const std::string& name : spool.sockets()) {
+    if (!busy.contains(name)) pool_.dismiss(name);
+  }
+  // Only now: what has been found so far goes to the controller with the inventory.
+  on_report_ = std::move(on_report);
+}
+
+std::vector<pb::RunReport> Runs::inventory() const {
+  std::vector<pb::RunReport> reports;
+  for (const auto& [id, run] : runs_) {
+    if (!run.state.forgotten) reports.push_back(run.state.report());
+  }
+  return reports;
+}
+
+void Runs::obey(pb::RunOrder order, const NodeTerms& terms) {
+  const auto run = runs_.find(to_run_id(order.run()));
+  switch (judge(order, run == runs_.end() ? nullptr : &run->second.state)) {
+    case Verdict::kLaunch:
+      return launch(std::move(order), terms);
+    case Verdict::kDecline:
+      return on_report_(never_started(claim_for(order).report(), "", wall_clock()));
+    case Verdict::kPassOn:
+      return pass_on(run->second, std::move(order));
+    case Verdict::kForget:
+      return forget(run->second);
+    case Verdict::kDrop:
+      return;
+  }
+}
+
+pb::Claim Runs::claim_for(const pb::RunOrder& order) const {
+  pb::Claim claim;
+  *claim.mutable_report()->mutable_run() = order.run();
+  *claim.mutable_report()->mutable_origin() = order.launch().origin();
+  claim.set_uid(order.launch().job().uid());
+  claim.set_boot_id(facts_.boot_id);
+  claim.set_script(spool_.script_of(to_run_id(order.run())));
+  facts_.tracking.mark(claim);
+  return claim;
+}
+
+void Runs::launch(pb::RunOrder order, const NodeTerms& terms) {
+  Held& run = runs_.try_emplace(to_run_id(order.run()), loop_, claim_for(order)).first->second;
+  run.inherited = false;
+  log::debug("starting job {} for uid {}", order.run().job(), run.claim.uid());
+  const Status assigned = assign(run, std::move(*order.mutable_launch()), terms);
+  if (assigned) return;
+  run.state.supervised = false;
+  learn(run, never_started(run.claim.report(), assigned.error().message, wall_clock()));
+}
+
+Status Runs::assign(Held& run, pb::Launch launch, const NodeTerms& terms) {
+  if (::geteuid() != 0 && ::geteuid() != launch.job().uid()) {
+    return fail("spurd is not root, so it runs only the jobs of uid {}", ::geteuid());
+  }
+  SupervisorLink link = SPUR_TRY(pool_.take());
+  run.claim.set_supervisor(link.name);
+  const RunFolder folder = spool_.folder_of(run.id());
+  if (Status claimed = folder.claim(run.claim); !claimed) {
+    pool_.give_back(std::move(link));
+    return claimed;
+  }
+  *launch.mutable_settings() = terms.settings;
+  *launch.mutable_hardware() = terms.hardware;
+  pb::SupervisorOrder order;
+  pb::Assignment& assignment = *order.mutable_assign();
+  *assignment.mutable_launch() = std::move(launch);
+  *assignment.mutable_claim() = run.claim;
+  assignment.set_folder(folder.path());
+  assignment.mutable_kernel_cpus()->Add(terms.kernel_cpus.begin(), terms.kernel_cpus.end());
+  link.connection->send(order);
+  run.first_link = true;
+  listen_to(run, std::move(link.connection));
+  return {};
+}
+
+void Runs::pass_on(Held& run, pb::RunOrder order) {
+  pb::SupervisorOrder message;
+  pb::RunOrder& passed = *message.mutable_order() = std::move(order);
+  if (passed.has_open_step()) {
+    const pb::StepRecord& record = passed.open_step().step();
+    const std::uint32_t step = record.id();
+    if (const Status saved = spool_.folder_of(run.id()).save_key(StepId{step}, record.key()); !saved) {
+      log::error("cannot open step {}.{}: {}", record.job(), step, saved.error().message);
+      passed.mutable_stop_step()->set_step(step);
+    }
+  }
+  run.link ? run.link->send(message) : run.unsent.push_back(std::move(message));
+}
+
+// The claim stays for as long as there are processes, or output that srun has yet to fetch.
+void Runs::forget(Held& run) {
+  if (run.state.supervised && !run.state.report().released()) {
+    pb::RunOrder order;
+    *order.mutable_run() = run.claim.report().run();
+    order.mutable_stop()->set_why(pb::JOB_CANCELLED);
+    pass_on(run, std::move(order));
+  }
+  run.state.forgotten = true;
+  remove_if_done(run);
+}
+
+void Runs::listen_to(Held& run, std::unique_ptr<net::Connection> link) {
+  run.link = std::move(link);
+  run.link->start({.on_frame = [this, &run](std::string_view frame) { hear(run, frame); },
+                   .on_close = [this, &run](net::Closure /*closure*/) { find_supervisor(run); }});
+  for (const pb::SupervisorOrder& order : std::exchange(run.unsent, {})) run.link->send(order);
+}
+
+void Runs::hear(Held& run, std::string_view frame) {
+  pb::SupervisorNews news;
+  if (!net::decode(frame, news)) return log::error("job {}: garbled news", number(run.id().job));
+  learn(run, news.report());
+  if (!news.idle()) return;
+  if (!run.first_link) return conclude_alone(run);
+  pool_.give_back({run.claim.supervisor(), std::move(run.link)});
+  run.state.supervised = false;
+  remove_if_done(run);
+}
+
+void Runs::find_supervisor(Held& run) {
+  run.link.reset();
+  run.first_link = false;
+  Result<std::unique_ptr<net::Connection>> link = pool_.connect(run.claim.supervisor());
+  if (link) {
+    pb::SupervisorOrder order;
+    *order.mutable_resume() = run.claim.report().run();
+    (*link)->send(order);
+    return listen_to(run, std::move(*link));
+  }
+  if (link.error().code == Errc::kNotFound) return conclude_alone(run);
+  log::warning("job {}: cannot reach its supervisor: {}", number(run.id().job), link.error().message);
+  run.timer.after(Seconds{1}, [this, &run] { find_supervisor(run); });
+}
+
+void Runs::conclude_alone(Held& run) {
+  run.link.reset();
+  run.state.supervised = false;
+  const auto shares_supervisor = [&](const auto& other) {
+    return other.second.state.supervised && other.second.claim.supervisor() == run.claim.supervisor();
+  };
+  if (std::none_of(runs_.begin(), runs_.end(), shares_supervisor)) pool_.dismiss(run.claim.supervisor());
+  pb::Claim record = run.claim;
+  record.set_begun(true);  // For all we know, if the record cannot be read.
+  record = spool_.folder_of(run.id()).read().value_or(record);
+  pb::RunReport report =
+      conclude(record, {.boot_id = facts_.boot_id, .same_agent = !run.inherited, .now = wall_clock()});
+  if (!report.released()) report.set_released(sweep_up(run.claim));
+  learn(run, report);
+  sweep(run, Duration{1});
+}
+
+// The processes of a dead supervisor are nobody's children here, so there is no event for their end.
+void Runs::sweep(Held& run, Duration delay) {
+  if (run.state.report().released()) return remove_if_done(run);
+  run.timer.after(delay, [this, &run, delay] {
+    pb::RunReport news;
+    news.set_released(sweep_up(run.claim));
+    learn(run, news);
+    sweep(run, std::min<Duration>(delay * 2, Seconds{1}));
+  });
+}
+
+void Runs::learn(Held& run, const pb::RunReport& news) {
+  if (!run.state.report().has_end() && !news.end().detail().empty()) {
+    log::warning("job {}: {}", number(run.id().job), news.end().detail());
+  }
+  std::optional<pb::RunReport> fresh = run.state.learn(news);
+  if (fresh && on_report_) on_report_(std::move(*fresh));
+}
+
+void Runs::remove_if_done(Held& run) {
+  if (!run.state.can_be_removed()) return;
+  const RunId id = run.id();
+  spool_.remove(id);
+  runs_.erase(id);
+}
+
+std::optional<std::string> Runs::key_of(RunId run, StepId step) const {
+  const auto held = runs_.find(run);
+  if (held == runs_.end() || !held->second.state.supervised) return std::nullopt;
+  return spool_.folder_of(run).key(step);
+}
+
+std::optional<uid_t> Runs::user_of(RunId run) const {
+  const auto held = runs_.find(run);
+  return held == runs_.end() ? std::nullopt : std::optional(held->second.claim.uid());
+}
+
+Result<std::unique_ptr<net::Connection>> Runs::open_stream(const pb::StreamOpen& open) const {
+  const auto run = runs_.find({JobId{open.job()}, Attempt{open.attempt()}});
+  if (run == runs_.end() || !run->second.state.supervised) return fail("job {} is not running here", open.job());
+  std::unique_ptr<net::Connection> connection = SPUR_TRY(pool_.connect(run->second.claim.supervisor()));
+  pb::SupervisorOrder order;
+  order.set_stream(open.SerializeAsString());
+  connection->send(order);
+  return connection;
+}
+
+}  // namespace spur::agent

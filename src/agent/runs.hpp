@@ -1,0 +1,83 @@
+// All the runs that this node has a claim for: carries out the controller's orders, and reports what becomes of them.
+// Destroying it harms none of them.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "agent/run_state.hpp"
+#include "agent/supervisor_pool.hpp"
+#include "agent/tracking.hpp"
+#include "proto/stream.pb.h"
+
+namespace spur::agent {
+
+// What runs need to know of this node.
+struct NodeFacts {
+  std::string supervisor_program;
+  std::string boot_id;
+  Tracking tracking;
+};
+
+// What the controller has last said of this node.
+struct NodeTerms {
+  pb::NodeSettings settings;
+  pb::Hardware hardware;
+  std::vector<std::uint32_t> kernel_cpus;
+};
+
+class Runs {
+ public:
+  using OnReport = std::function<void(pb::RunReport)>;
+
+  // Takes over the claims that the spool has.
+  Runs(net::Loop& loop, const Spool& spool, NodeFacts facts, OnReport on_report);
+
+  std::vector<pb::RunReport> inventory() const;
+  void obey(pb::RunOrder order, const NodeTerms& terms);
+
+  // Nothing unless the step is open to streams.
+  std::optional<std::string> key_of(RunId run, StepId step) const;
+  std::optional<uid_t> user_of(RunId run) const;
+  // A connection to the run's supervisor, which has been told whose stream it is.
+  Result<std::unique_ptr<net::Connection>> open_stream(const pb::StreamOpen& open) const;
+
+ private:
+  struct Held {
+    Held(net::Loop& loop, pb::Claim first) : claim(std::move(first)), state(claim.report()), timer(loop) {}
+    RunId id() const { return to_run_id(claim.report().run()); }
+
+    pb::Claim claim;
+    RunState state;
+    std::unique_ptr<net::Connection> link;
+    std::vector<pb::SupervisorOrder> unsent;  // While there is a supervisor but no link.
+    bool inherited = true;                    // From an earlier agent.
+    bool first_link = false;  // The one that the supervisor was started with, and can be given more runs over.
+    net::Timer timer;
+  };
+
+  pb::Claim claim_for(const pb::RunOrder& order) const;
+  void launch(pb::RunOrder order, const NodeTerms& terms);
+  Status assign(Held& run, pb::Launch launch, const NodeTerms& terms);
+  void pass_on(Held& run, pb::RunOrder order);
+  void forget(Held& run);
+
+  void listen_to(Held& run, std::unique_ptr<net::Connection> link);
+  void hear(Held& run, std::string_view frame);
+  void find_supervisor(Held& run);
+  void conclude_alone(Held& run);
+  void sweep(Held& run, Duration delay);
+  void learn(Held& run, const pb::RunReport& news);
+  void remove_if_done(Held& run);
+
+  net::Loop& loop_;
+  const Spool& spool_;
+  NodeFacts facts_;
+  OnReport on_report_;
+  SupervisorPool pool_;
+  std::map<RunId, Held> runs_;
+};
+
+}  // namespace spur::agent

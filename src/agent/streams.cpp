@@ -1,0 +1,91 @@
+#include "agent/streams.hpp"
+
+#include "base/log.hpp"
+#include "base/text.hpp"
+
+namespace spur::agent {
+namespace {
+
+// Any local user can open streams, so there is a bound on those that have not been admitted. srun dials again.
+constexpr std::size_t kMostWaiting = 1024;
+constexpr Seconds kStreamPatience{2};
+constexpr Seconds kLastFramesPatience{60};
+constexpr std::size_t kMostStreamBacklog = 256U << 10U;
+
+}  // namespace
+
+bool may_join(const net::Peer& peer, const pb::StreamOpen& open, uid_t job_user) {
+  if (peer.uid) return *peer.uid == job_user || *peer.uid == 0;
+  return peer.key_name == fmt::format("{}.{}.{}", open.job(), open.attempt(), open.step());
+}
+
+std::optional<std::string> Streams::find_key(const std::string& name) const {
+  std::vector<std::uint32_t> numbers;
+  for (const std::string_view part : split(name, '.')) {
+    const std::optional<std::uint32_t> number = to_integer<std::uint32_t>(part);
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
+  }
+  if (numbers.size() != 3) return std::nullopt;
+  return runs_.key_of({JobId{numbers[0]}, Attempt{numbers[1]}}, StepId{numbers[2]});
+}
+
+void Streams::admit(net::Link client) {
+  if (waiting_.size() >= kMostWaiting) waiting_.pop_front();
+  const auto stream = waiting_.emplace(waiting_.end(), loop_, std::move(client));
+  stream->patience.after(kStreamPatience, [this, stream] { waiting_.erase(stream); });
+  stream->client.connection->start({.on_frame = [this, stream](std::string_view frame) { read_opening(stream, frame); },
+                                    .on_close = [this, stream](net::Closure /*closure*/) { waiting_.erase(stream); }});
+}
+
+void Streams::read_opening(Handle stream, std::string_view frame) {
+  if (!net::decode(frame, stream->open.emplace())) {
+    waiting_.erase(stream);
+    return;
+  }
+  stream->client.connection->pause();
+  join(stream);
+}
+
+void Streams::step_opened() {
+  for (auto next = waiting_.begin(); next != waiting_.end();) {
+    const auto stream = next++;
+    if (stream->open) join(stream);
+  }
+}
+
+void Streams::join(Handle stream) {
+  const pb::StreamOpen& open = *stream->open;
+  const RunId run{JobId{open.job()}, Attempt{open.attempt()}};
+  if (!runs_.key_of(run, StepId{open.step()})) return;
+  Result<std::unique_ptr<net::Connection>> supervisor = fail("it is another user's");
+  if (may_join(stream->client.peer, open, *runs_.user_of(run))) supervisor = runs_.open_stream(open);
+  if (!supervisor) {
+    log::warning("refused a stream of step {}.{}: {}", open.job(), open.step(), supervisor.error().message);
+    waiting_.erase(stream);
+    return;
+  }
+  stream->patience.cancel();
+  stream->supervisor = std::move(*supervisor);
+  joined_.splice(joined_.end(), waiting_, stream);
+  splice(stream, *stream->client.connection, *stream->supervisor);
+  splice(stream, *stream->supervisor, *stream->client.connection);
+  stream->client.connection->resume();
+}
+
+void Streams::splice(Handle stream, net::Connection& from, net::Connection& to) {
+  const auto end = [this, stream] { joined_.erase(stream); };
+  from.start({.on_frame =
+                  [&from, &to](std::string_view frame) {
+                    to.send_frame(frame);
+                    if (to.backlog() > kMostStreamBacklog) from.pause();
+                  },
+              .on_close =
+                  [stream, &to, end](net::Closure /*closure*/) {
+                    if (std::exchange(stream->closing, true) || to.backlog() == 0) return end();
+                    stream->patience.after(kLastFramesPatience, end);
+                  },
+              .on_drained = [stream, &to, end] { stream->closing ? end() : to.resume(); }});
+}
+
+}  // namespace spur::agent

@@ -1,0 +1,48 @@
+// Admits srun and its kin to a step, and joins each to the step's supervisor. Neither end can outrun the other.
+#pragma once
+
+#include <list>
+#include <optional>
+#include <string>
+
+#include "agent/runs.hpp"
+#include "net/link.hpp"
+
+namespace spur::agent {
+
+// Whether the peer may have the stream of an open step of this user's job: by that step's key, or as that user or root.
+bool may_join(const net::Peer& peer, const pb::StreamOpen& open, uid_t job_user);
+
+class Streams {
+ public:
+  Streams(net::Loop& loop, const Runs& runs) : loop_(loop), runs_(runs) {}
+
+  // The name is "JOB.ATTEMPT.STEP".
+  std::optional<std::string> find_key(const std::string& name) const;
+  void admit(net::Link client);
+  // The controller tells srun and us at the same moment, so a stream may be waiting for this.
+  void step_opened();
+
+ private:
+  struct Stream {
+    Stream(net::Loop& loop, net::Link link) : client(std::move(link)), patience(loop) {}
+
+    net::Link client;
+    std::optional<pb::StreamOpen> open;
+    std::unique_ptr<net::Connection> supervisor;
+    bool closing = false;  // One end has gone, and the other has yet to be sent its last frames.
+    net::Timer patience;
+  };
+  using Handle = std::list<Stream>::iterator;
+
+  void read_opening(Handle stream, std::string_view frame);
+  void join(Handle stream);
+  void splice(Handle stream, net::Connection& from, net::Connection& to);
+
+  net::Loop& loop_;
+  const Runs& runs_;
+  std::list<Stream> waiting_;
+  std::list<Stream> joined_;
+};
+
+}  // namespace spur::agent

@@ -1,0 +1,138 @@
+#include "agent/supervisor_pool.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/un.h>
+
+#include <array>
+#include <csignal>
+
+#include "base/log.hpp"
+#include "net/socket.hpp"
+#include "node/supervisor_start.hpp"
+
+namespace spur::agent {
+namespace {
+
+constexpr std::size_t kKeptIdle = 2;
+constexpr Seconds kSurplusTime{5};
+// Long enough that starting a spare does not slow the job that took the last one, which may well give it back first.
+constexpr Duration kSpareDelay{50};
+constexpr int kSocketType = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
+
+net::Address address_at(const std::string& path) {
+  net::Address address{.size = sizeof(sockaddr_un)};
+  auto& unix_address = reinterpret_cast<sockaddr_un&>(address.storage);
+  unix_address.sun_family = AF_UNIX;
+  path.copy(&unix_address.sun_path[0], sizeof unix_address.sun_path - 1);
+  return address;
+}
+
+// The supervisor gets a session of its own, so that what is aimed at the agent's terminal does not end jobs.
+Status spawn(const std::string& program, const UniqueFd& link, const UniqueFd& listener) {
+  // The listener was opened after the link's two ends, so the first move cannot overwrite it.
+  SPUR_ASSERT(listener.get() != kSupervisorLinkFd);
+  posix_spawn_file_actions_t files;
+  ::posix_spawn_file_actions_init(&files);
+  ::posix_spawn_file_actions_adddup2(&files, link.get(), kSupervisorLinkFd);
+  ::posix_spawn_file_actions_adddup2(&files, listener.get(), kSupervisorListenerFd);
+  ::posix_spawn_file_actions_addclosefrom_np(&files, kSupervisorListenerFd + 1);
+  ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDWR, 0);
+  ::posix_spawn_file_actions_adddup2(&files, STDIN_FILENO, STDOUT_FILENO);
+  ::posix_spawn_file_actions_addchdir_np(&files, "/");
+
+  posix_spawnattr_t attributes;
+  sigset_t signals;
+  ::posix_spawnattr_init(&attributes);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  ::sigemptyset(&signals);
+  ::posix_spawnattr_setsigmask(&attributes, &signals);
+  ::sigfillset(&signals);
+  ::posix_spawnattr_setsigdefault(&attributes, &signals);
+
+  const std::array<char*, 2> arguments{const_cast<char*>(program.c_str()), nullptr};
+  const int error = ::posix_spawn(nullptr, program.c_str(), &files, &attributes, arguments.data(), environ);
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&files);
+  errno = error;
+  return error == 0 ? Status() : fail_errno(program);
+}
+
+}  // namespace
+
+SupervisorPool::SupervisorPool(net::Loop& loop, const Spool& spool, std::string program)
+    : loop_(loop), spool_(spool), program_(std::move(program)), spare_timer_(loop), surplus_timer_(loop) {
+  keep_one_ready();
+  dismiss_surplus();
+}
+
+SupervisorPool::~SupervisorPool() {
+  for (const SupervisorLink& link : idle_) dismiss(link.name);
+}
+
+Result<SupervisorLink> SupervisorPool::take() {
+  if (idle_.size() <= 1) keep_one_ready();
+  if (idle_.empty()) return start_one();
+  SupervisorLink link = std::move(idle_.back());
+  idle_.pop_back();
+  return link;
+}
+
+void SupervisorPool::give_back(SupervisorLink link) {
+  const auto idle = idle_.insert(idle_.end(), std::move(link));
+  idle->connection->start({.on_frame = [](std::string_view /*frame*/) {},
+                           .on_close =
+                               [this, idle](net::Closure /*closure*/) {
+                                 dismiss(idle->name);
+                                 idle_.erase(idle);
+                               }});
+}
+
+void SupervisorPool::dismiss(const std::string& name) const { ::unlink(spool_.socket_path(name).c_str()); }
+
+Result<std::unique_ptr<net::Connection>> SupervisorPool::connect(const std::string& name) const {
+  Result<UniqueFd> socket = net::connect_to(address_at(spool_.socket_path(name)));
+  if (socket) return net::plain_connection(loop_, std::move(*socket));
+  Error& error = socket.error();
+  if (error.system_error == ECONNREFUSED || error.system_error == ENOENT) error.code = Errc::kNotFound;
+  return fail(error);
+}
+
+// The socket is made here, so there is no moment at which a supervisor lives and cannot be reached.
+Result<SupervisorLink> SupervisorPool::start_one() const {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, kSocketType, 0, ends.data()) != 0) return fail_errno("socketpair");
+  UniqueFd ours(ends[0]);
+  const UniqueFd theirs(ends[1]);
+
+  std::string name = random_name();
+  const net::Address address = address_at(spool_.socket_path(name));
+  const UniqueFd listener(::socket(AF_UNIX, kSocketType, 0));
+  if (::bind(listener.get(), address.get(), address.size) != 0 || ::listen(listener.get(), SOMAXCONN) != 0) {
+    return fail_errno(spool_.path() + "/supervisors");
+  }
+  if (const Status started = spawn(program_, theirs, listener); !started) {
+    dismiss(name);
+    return fail(started.error());
+  }
+  return SupervisorLink{std::move(name), net::plain_connection(loop_, std::move(ours))};
+}
+
+void SupervisorPool::keep_one_ready() {
+  spare_timer_.after(kSpareDelay, [this] {
+    if (!idle_.empty()) return;
+    Result<SupervisorLink> link = start_one();
+    if (!link) return log::warning("cannot start a supervisor: {}", describe(link.error()));
+    give_back(std::move(*link));
+  });
+}
+
+// Half at a time, so that the pool follows a load that comes in waves.
+void SupervisorPool::dismiss_surplus() {
+  for (const std::size_t kept = std::max(kKeptIdle, idle_.size() / 2); idle_.size() > kept; idle_.pop_front()) {
+    dismiss(idle_.front().name);
+  }
+  surplus_timer_.after(kSurplusTime, [this] { dismiss_surplus(); });
+}
+
+}  // namespace spur::agent

@@ -1,0 +1,47 @@
+// Starts supervisors, keeps the idle ones for a while so that a job need not wait for one, and finds those of an
+// earlier agent.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <string>
+
+#include "agent/spool.hpp"
+#include "net/connection.hpp"
+
+namespace spur::agent {
+
+// Dropping it closes the link, and a supervisor without a run then exits.
+struct SupervisorLink {
+  std::string name;
+  std::unique_ptr<net::Connection> connection;
+};
+
+class SupervisorPool {
+ public:
+  SupervisorPool(net::Loop& loop, const Spool& spool, std::string program);
+  ~SupervisorPool();
+
+  // The caller starts the connection with its own handlers.
+  Result<SupervisorLink> take();
+  void give_back(SupervisorLink link);
+  // Removes the socket of one that is idle or dead.
+  void dismiss(const std::string& name) const;
+
+  // A further connection. Fails with kNotFound if the supervisor is no more.
+  Result<std::unique_ptr<net::Connection>> connect(const std::string& name) const;
+
+ private:
+  Result<SupervisorLink> start_one() const;
+  void keep_one_ready();
+  void dismiss_surplus();
+
+  net::Loop& loop_;
+  const Spool& spool_;
+  std::string program_;
+  std::list<SupervisorLink> idle_;  // The last is the warmest.
+  net::Timer spare_timer_;
+  net::Timer surplus_timer_;
+};
+
+}  // namespace spur::agent

@@ -1,0 +1,23 @@
+// What this machine has, and how busy it is.
+#pragma once
+
+#include <string>
+
+#include "agent/processors.hpp"
+#include "model/site.hpp"
+#include "proto/node.pb.h"
+
+namespace spur::agent {
+
+// With the lines that the site's gres.conf has for the node, if this machine has that file.
+pb::Survey survey_machine(const Processors& processors, const Site& site, const std::string& node);
+
+// "NodeName=g1 CPUs=64 ... Gres=gpu:h100:8", for slurm.conf.
+std::string format_node_line(const std::string& node, const pb::Hardware& hardware);
+
+pb::Heartbeat take_pulse();
+
+// Changes at every boot.
+std::string boot_id();
+
+}  // namespace spur::agent

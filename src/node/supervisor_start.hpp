@@ -1,0 +1,9 @@
+// What a supervisor is started with: two non-blocking Unix sockets, that speak proto/supervisor.proto.
+#pragma once
+
+namespace spur {
+
+constexpr int kSupervisorLinkFd = 3;
+constexpr int kSupervisorListenerFd = 4;
+
+}  // namespace spur

@@ -1,0 +1,221 @@
+#include "supervisor/run.hpp"
+
+#include <csignal>
+
+#include "base/log.hpp"
+#include "supervisor/script_process.hpp"
+
+namespace spur::supervisor {
+namespace {
+
+// A run's end waits this long for the news that nothing is left, so that the controller commits once.
+constexpr Duration kWaitForRelease{5};
+
+Account account_of(uid_t uid) { return find_account(uid).value_or(Account{.name = std::to_string(uid), .uid = uid}); }
+
+pb::RunEnd run_end(pb::RunEnd::Cause cause) {
+  pb::RunEnd end;
+  end.set_cause(cause);
+  return end;
+}
+
+}  // namespace
+
+Run::Run(net::Loop& loop, pb::Assignment assignment, OnNews on_news)
+    : assignment_(std::move(assignment)),
+      folder_(assignment_.folder()),
+      user_(account_of(assignment_.launch().job().uid())),
+      on_news_(std::move(on_news)),
+      containment_(loop, assignment_, user_, [this] { end_by(pb::RunEnd::OUT_OF_MEMORY, pb::JOB_OUT_OF_MEMORY); }),
+      context_{.loop = loop, .launch = assignment_.launch(), .user = user_, .processes = containment_},
+      time_limit_(
+          loop, assignment_.launch(), [this] { warn(); }, [this] { end_by(pb::RunEnd::TIMED_OUT, pb::JOB_TIMEOUT); }),
+      reported_(assignment_.claim().report()),
+      news_timer_(loop),
+      disposal_timer_(loop) {}
+
+void Run::start() {
+  const Status begun = begin();
+  if (begun) return;
+  script_.reset();
+  pb::RunEnd end = run_end(pb::RunEnd::NEVER_STARTED);
+  end.set_detail(begun.error().message);
+  end.set_node_at_fault(true);
+  report_end(std::move(end));
+  stop(pb::JOB_FAILED);
+}
+
+Status Run::begin() {
+  pb::Claim begun;
+  begun.set_begun(true);
+  SPUR_CHECK(folder_.append(begun));
+  if (!runs_script(context_.launch)) return {};
+  script_.emplace(context_, assignment_.claim().script(),
+                  Script::Handlers{.on_exit = [this](const ProcessEnd& end) { script_exited(end); },
+                                   .on_gone =
+                                       [this] {
+                                         running_.erase(kBatchStep);
+                                         settle();
+                                       }});
+  SPUR_CHECK(script_->start());
+  running_.insert(kBatchStep);
+  return {};
+}
+
+void Run::script_exited(const ProcessEnd& end) {
+  script_exit_ = end.exit;
+  pb::StepEnd& step = *unreported_.add_steps();
+  step.set_step(number(kBatchStep));
+  *step.mutable_exit() = end.exit;
+  *step.mutable_usage() = end.usage;
+  step.mutable_usage()->set_max_rss_node(context_.launch.job().nodes(0).node());
+  step.set_time(to_epoch(wall_clock()));
+  step.set_out_of_memory(stopping_ == pb::JOB_OUT_OF_MEMORY);
+  news_timer_.after(kWaitForRelease, [this] { send_news(); });
+  if (stopping_) return;
+
+  pb::RunEnd outcome = run_end(end.failure.empty() ? pb::RunEnd::SCRIPT_ENDED : pb::RunEnd::LAUNCH_FAILED);
+  outcome.set_detail(end.failure);
+  report_end(std::move(outcome));
+  stop(pb::JOB_COMPLETED);
+}
+
+void Run::obey(const pb::RunOrder& order) {
+  if (idle_) return;
+  if (order.has_stop()) stop(order.stop().why());
+  if (order.has_signal()) signal(order.signal());
+  if (order.has_clock()) set_clock(order.clock());
+  if (order.has_open_step()) open_step(order.open_step());
+  if (order.has_stop_step()) stop_step(StepId{order.stop_step().step()});
+}
+
+void Run::accept(std::unique_ptr<net::Connection> connection, const pb::StreamOpen& open) {
+  const auto step = steps_.find(StepId{open.step()});
+  if (step != steps_.end()) step->second->accept(std::move(connection), open);
+}
+
+void Run::open_step(const pb::OpenStep& order) {
+  const StepId step{order.step().id()};
+  if (steps_.contains(step)) return;
+  if (stopping_ || ended_.contains(step)) return end_unstarted(step);
+  running_.insert(step);
+  steps_[step] = std::make_unique<Step>(context_, order,
+                                        Step::Handlers{.on_end = [this](const pb::StepEnd& end) { step_ended(end); },
+                                                       .on_done = [this, step] { step_done(step); }});
+}
+
+void Run::stop_step(StepId step) {
+  if (step == kBatchStep) return containment_.terminate(kBatchStep);
+  const auto found = steps_.find(step);
+  if (found == steps_.end()) return end_unstarted(step);
+  found->second->stop(pb::JOB_CANCELLED);
+}
+
+void Run::end_unstarted(StepId step) {
+  folder_.void_key(step);
+  if (ended_.contains(step)) return;
+  pb::StepEnd end;
+  end.set_step(number(step));
+  end.mutable_exit()->set_signal(SIGTERM);
+  end.set_time(to_epoch(wall_clock()));
+  step_ended(std::move(end));
+}
+
+void Run::step_ended(pb::StepEnd end) {
+  const StepId step{end.step()};
+  running_.erase(step);
+  ended_.insert(step);
+  if (stopping_ == pb::JOB_OUT_OF_MEMORY) end.set_out_of_memory(true);
+  *unreported_.add_steps() = std::move(end);
+  send_news();
+  settle();
+}
+
+void Run::step_done(StepId step) {
+  folder_.void_key(step);
+  done_steps_.push_back(std::move(steps_.extract(step).mapped()));
+  disposal_timer_.after({}, [this] { done_steps_.clear(); });
+  if (reported_.released() && steps_.empty()) send_news();
+}
+
+void Run::signal(const pb::Signal& order) {
+  const bool to_script = !order.has_only_step() || order.only_step() == number(kBatchStep);
+  if (script_ && to_script) {
+    if (order.batch_children()) {
+      containment_.signal(kBatchStep, order.signal());
+    } else if (order.batch_shell() || order.has_only_step()) {
+      script_->signal(order.signal());
+    }
+  }
+  for (const auto& [id, step] : steps_) {
+    if (order.has_only_step() ? order.only_step() == number(id) : order.steps()) step->signal(order.signal());
+  }
+}
+
+void Run::warn() {
+  const pb::WarningSignal& warning = context_.launch.job().spec().warning();
+  pb::Signal order;
+  order.set_signal(warning.signal());
+  order.set_batch_shell(warning.batch_only());
+  order.set_steps(!warning.batch_only());
+  signal(order);
+}
+
+void Run::set_clock(const pb::Clock& clock) {
+  if (stopping_) return;
+  containment_.suspend(clock.suspended());
+  time_limit_.set(clock);
+}
+
+void Run::end_by(pb::RunEnd::Cause cause, pb::JobState why) {
+  if (stopping_) return;
+  report_end(run_end(cause));
+  stop(why);
+}
+
+void Run::stop(pb::JobState why) {
+  if (stopping_) return;
+  stopping_ = why;
+  time_limit_.cancel();
+  containment_.suspend(false);
+  const auto stop_steps = [this, why] {
+    for (const auto& [id, step] : steps_) step->stop(why);
+  };
+  // The script first, or it would see a step end and go on to its next line.
+  script_ ? script_->stop(why, stop_steps) : stop_steps();
+  settle();
+}
+
+void Run::settle() {
+  if (!stopping_ || !running_.empty() || std::exchange(sweeping_, true)) return;
+  containment_.finish_run([this] {
+    if (!reported_.has_end() && !unreported_.has_end()) report_end(run_end(pb::RunEnd::STOPPED));
+    unreported_.set_released(true);
+    send_news();
+  });
+}
+
+void Run::report_end(pb::RunEnd end) {
+  *end.mutable_exit() = script_exit_;
+  end.set_time(to_epoch(wall_clock()));
+  *unreported_.mutable_end() = std::move(end);
+  news_timer_.after(kWaitForRelease, [this] { send_news(); });
+}
+
+void Run::send_news() {
+  news_timer_.cancel();
+  pb::Claim more;
+  more.mutable_report()->Swap(&unreported_);
+  reported_.MergeFrom(more.report());
+  if (const Status appended = folder_.append(more); !appended) {
+    log::error("job {}: {}", reported_.run().job(), appended.error().message);
+    recorded_ = false;
+  }
+  idle_ = reported_.released() && steps_.empty();
+  pb::SupervisorNews news;
+  news.mutable_report()->Swap(more.mutable_report());
+  news.set_idle(idle_);
+  on_news_(news);
+}
+
+}  // namespace spur::supervisor

@@ -1,0 +1,79 @@
+// One attempt of one job on this node, from its start until nothing of it is left.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "node/run_folder.hpp"
+#include "supervisor/containment.hpp"
+#include "supervisor/script.hpp"
+#include "supervisor/time_limit.hpp"
+
+namespace spur::supervisor {
+
+class Run {
+ public:
+  // Gets what is new, after it has been added to the record. The run may be destroyed once the call that says `idle`
+  // has returned.
+  using OnNews = std::function<void(const pb::SupervisorNews&)>;
+
+  Run(net::Loop& loop, pb::Assignment assignment, OnNews on_news);
+
+  void start();
+  void obey(const pb::RunOrder& order);
+  void accept(std::unique_ptr<net::Connection> connection, const pb::StreamOpen& open);
+
+  // All that it has reported.
+  const pb::RunReport& report() const { return reported_; }
+  // Whether the record says all of that. If not, the disk was full.
+  bool recorded() const { return recorded_; }
+
+ private:
+  Status begin();
+  void script_exited(const ProcessEnd& end);
+
+  void open_step(const pb::OpenStep& order);
+  void stop_step(StepId step);
+  void step_ended(pb::StepEnd end);
+  void step_done(StepId step);
+  void end_unstarted(StepId step);
+
+  void signal(const pb::Signal& order);
+  void warn();
+  void set_clock(const pb::Clock& clock);
+  void end_by(pb::RunEnd::Cause cause, pb::JobState why);
+  void stop(pb::JobState why);
+
+  void settle();
+  void report_end(pb::RunEnd end);
+  void send_news();
+
+  const pb::Assignment assignment_;
+  const RunFolder folder_;
+  const Account user_;
+  OnNews on_news_;
+  Containment containment_;
+  const StepContext context_;
+  TimeLimit time_limit_;
+
+  std::optional<Script> script_;
+  std::map<StepId, std::unique_ptr<Step>> steps_;  // Until their output is delivered.
+  std::set<StepId> running_;                       // Those that may have processes, the script too.
+  std::set<StepId> ended_;
+  std::optional<pb::JobState> stopping_;
+  bool sweeping_ = false;
+  pb::ExitStatus script_exit_;
+
+  pb::RunReport reported_;
+  pb::RunReport unreported_;
+  bool recorded_ = true;
+  bool idle_ = false;
+  net::Timer news_timer_;
+  std::vector<std::unique_ptr<Step>> done_steps_;
+  net::Timer disposal_timer_;
+};
+
+}  // namespace spur::supervisor

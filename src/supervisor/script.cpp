@@ -1,0 +1,107 @@
+#include "supervisor/script.hpp"
+
+#include <sys/mman.h>
+
+#include <csignal>
+
+#include "base/file.hpp"
+#include "model/limits.hpp"
+#include "supervisor/login_environment.hpp"
+#include "supervisor/script_process.hpp"
+#include "supervisor/stop_notice.hpp"
+
+namespace spur::supervisor {
+namespace {
+
+constexpr Seconds kLoginPatience{120};
+// The output file may be on a server that has stopped answering, and the job must end all the same.
+constexpr Seconds kNotePatience{1};
+
+ProcessEnd failed_with(ProcessEnd end, std::string failure) {
+  end.exit.Clear();
+  end.exit.set_code(1);
+  end.failure = std::move(failure);
+  return end;
+}
+
+}  // namespace
+
+Script::Script(const StepContext& context, std::string path, Handlers handlers)
+    : context_(context),
+      path_(std::move(path)),
+      handlers_(std::move(handlers)),
+      login_timer_(context.loop),
+      note_timer_(context.loop) {}
+
+Status Script::start() {
+  SPUR_CHECK(write_file());
+  return context_.launch.payload().process().login_environment() ? log_in() : run({});
+}
+
+Status Script::write_file() const {
+  const pb::JobRecord& job = context_.launch.job();
+  const UniqueFd file = SPUR_TRY(open_file(path_, O_WRONLY | O_CREAT | O_EXCL, 0500));
+  const Status written = write_all(file.get(), context_.launch.payload().script());
+  if (!written) return fail_in(path_, written.error());
+  if (job.uid() != ::geteuid() && ::fchown(file.get(), job.uid(), job.gid()) != 0) return fail_errno(path_);
+  return {};
+}
+
+// The shell prints into memory rather than a pipe, which something that its profile started might hold open.
+Status Script::log_in() {
+  login_output_.reset(::memfd_create("login-environment", MFD_CLOEXEC));
+  if (!login_output_) return fail_errno("memfd_create");
+  SPUR_CHECK(context_.processes.start(kBatchStep, login_shell(context_.user, login_output_.get()),
+                                      [this](const ProcessEnd& end) { after_login(end); }));
+  login_timer_.after(kLoginPatience, [this] { context_.processes.signal(kBatchStep, SIGKILL); });
+  return {};
+}
+
+void Script::after_login(const ProcessEnd& end) {
+  login_timer_.cancel();
+  const UniqueFd output = std::move(login_output_);
+  if (stopping_) return ended(end);
+  if (end.exit.signal() != 0) return ended(failed_with(end, "the user's login shell hung or was killed"));
+  ::lseek(output.get(), 0, SEEK_SET);
+  const Status started = read_all(output.get(), limits::kEnvironmentBytes).and_then([this](const std::string& printed) {
+    return run(read_login_environment(context_.user, printed));
+  });
+  if (!started) ended(failed_with(end, "login environment: " + started.error().message));
+}
+
+Status Script::run(Environment base) {
+  const ProcessSpec spec = script_process(context_.launch, context_.user, path_, std::move(base));
+  shell_ = SPUR_TRY(context_.processes.start(kBatchStep, spec, [this](const ProcessEnd& end) { ended(end); }));
+  return {};
+}
+
+void Script::ended(const ProcessEnd& end) {
+  shell_.reset();
+  handlers_.on_exit(end);
+  context_.processes.finish(kBatchStep, handlers_.on_gone);
+}
+
+void Script::signal(int signal) const {
+  if (shell_) ::kill(*shell_, signal);
+}
+
+void Script::stop(pb::JobState why, net::Callback on_signalled) {
+  awaiting_signal_.push_back(std::move(on_signalled));
+  const pb::JobRecord& job = context_.launch.job();
+  std::string line = stop_notice(fmt::format("JOB {}", job.id()), job.nodes(0).node(), why, wall_clock());
+  if (std::exchange(stopping_, true) || !shell_ || line.empty()) return terminate();
+  const ProcessSpec note = note_process(context_.launch, context_.user, std::move(line));
+  if (!context_.processes.start(kBatchStep, note, [this](const ProcessEnd& /*end*/) { terminate(); })) {
+    return terminate();
+  }
+  note_timer_.after(kNotePatience, [this] { terminate(); });
+}
+
+void Script::terminate() {
+  note_timer_.cancel();
+  // What the script leaves behind is killed as soon as it ends.
+  if (shell_ || login_output_) context_.processes.terminate(kBatchStep);
+  for (const net::Callback& on_signalled : std::exchange(awaiting_signal_, {})) on_signalled();
+}
+
+}  // namespace spur::supervisor

@@ -1,0 +1,51 @@
+// A job's batch script, from the writing of its file to the end of all that it started. It is the step kBatchStep.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/fd.hpp"
+#include "supervisor/step/step.hpp"
+#include "syntax/job_variables.hpp"
+
+namespace spur::supervisor {
+
+class Script {
+ public:
+  // Once each, in this order, and only after start() has succeeded.
+  struct Handlers {
+    Processes::OnExit on_exit;
+    net::Callback on_gone;
+  };
+
+  Script(const StepContext& context, std::string path, Handlers handlers);
+
+  // A failure here is the node's. What goes wrong by the job's own fault is told to on_exit.
+  Status start();
+
+  // To the shell alone.
+  void signal(int signal) const;
+
+  // Notes the reason in the script's output, sends SIGTERM to all its processes, and calls back.
+  void stop(pb::JobState why, net::Callback on_signalled);
+
+ private:
+  Status write_file() const;
+  Status log_in();
+  void after_login(const ProcessEnd& end);
+  Status run(Environment base);
+  void ended(const ProcessEnd& end);
+  void terminate();
+
+  StepContext context_;
+  std::string path_;
+  Handlers handlers_;
+  UniqueFd login_output_;
+  std::optional<pid_t> shell_;
+  bool stopping_ = false;
+  std::vector<net::Callback> awaiting_signal_;
+  net::Timer login_timer_;
+  net::Timer note_timer_;
+};
+
+}  // namespace spur::supervisor

@@ -1,0 +1,86 @@
+#include "supervisor/script_process.hpp"
+
+#include "base/file.hpp"
+#include "supervisor/node_variables.hpp"
+#include "syntax/file_pattern.hpp"
+
+namespace spur::supervisor {
+namespace {
+
+std::string file_name(const std::string& pattern, const pb::Launch& launch, const Account& user) {
+  if (pattern.empty()) return "/dev/null";
+  const pb::JobRecord& job = launch.job();
+  return expand_pattern(pattern,
+                        {.job = job, .user = user.name, .node = job.nodes(0).node(), .node_index = 0, .rank = 0});
+}
+
+std::string error_file(const pb::Launch& launch, const Account& user) {
+  const pb::JobSpec& spec = launch.job().spec();
+  return file_name(spec.has_error() ? spec.error() : spec.output(), launch, user);
+}
+
+std::vector<Descriptor> standard_files(const pb::Launch& launch, const Account& user) {
+  const pb::JobSpec& spec = launch.job().spec();
+  const bool keep =
+      spec.open_mode() == pb::OPEN_DEFAULT ? launch.settings().append_to_output() : spec.open_mode() == pb::OPEN_APPEND;
+  // Always appending, so that the job's steps and our notes can share the file.
+  const int flags = O_WRONLY | O_CREAT | O_APPEND | (keep ? 0 : O_TRUNC);
+  const std::string output = file_name(spec.output(), launch, user);
+  const std::string error = error_file(launch, user);
+
+  // Standard error comes first, to take the complaint if another cannot be opened.
+  std::vector<Descriptor> files{{STDERR_FILENO, UserFile{error, flags}}, {STDOUT_FILENO, SameAs{STDERR_FILENO}}};
+  if (output != error) files.back().source = UserFile{output, flags};
+  if (spec.has_input()) files.push_back({STDIN_FILENO, UserFile{file_name(spec.input(), launch, user), O_RDONLY}});
+  return files;
+}
+
+void set_script_variables(Environment& environment, const pb::Launch& launch, const Account& user) {
+  const std::string& cluster = launch.settings().cluster();
+  const pb::NodeShare& share = launch.job().nodes(0);
+  set_job_variables(environment, launch.job(), cluster, user.name);
+  if (!launch.het_components().empty()) {
+    const std::vector<pb::JobRecord> components(launch.het_components().begin(), launch.het_components().end());
+    set_het_variables(environment, components, cluster, user.name);
+  }
+  set_node_variables(environment, launch, share);
+  if (!share.gpus().empty()) environment.set("SLURM_JOB_GPUS", format_gpu_indexes(share));
+  for (const char* name : {"SLURM_PROCID", "SLURM_LOCALID", "SLURM_NODEID", "SLURM_GTIDS"}) environment.set(name, "0");
+  environment.set("ENVIRONMENT", "BATCH");
+  environment.set("HOSTNAME", short_host_name());
+}
+
+}  // namespace
+
+bool runs_script(const pb::Launch& launch) {
+  const pb::JobRecord& job = launch.job();
+  return job.spec().kind() == pb::JobSpec::BATCH && launch.node_index() == 0 && job.het().offset() == 0;
+}
+
+ProcessSpec script_process(const pb::Launch& launch, const Account& user, const std::string& path,
+                           Environment environment) {
+  const pb::ProcessSetup& setup = launch.payload().process();
+  if (environment.variables().empty()) {
+    environment = Environment(setup.environment());
+  } else {
+    environment.overlay(Environment(setup.environment()));
+  }
+  set_script_variables(environment, launch, user);
+  ProcessSpec spec{.program = path,
+                   .arguments = {path},
+                   .environment = environment.entries(),
+                   .work_dir = launch.job().spec().work_dir(),
+                   .umask = setup.umask(),
+                   .limits = {setup.limits().begin(), setup.limits().end()},
+                   .descriptors = standard_files(launch, user)};
+  spec.arguments.insert(spec.arguments.end(), setup.arguments().begin(), setup.arguments().end());
+  return spec;
+}
+
+ProcessSpec note_process(const pb::Launch& launch, const Account& user, std::string line) {
+  const std::string path = std::filesystem::path(launch.job().spec().work_dir()) / error_file(launch, user);
+  return {.descriptors = {{STDOUT_FILENO, UserFile{path, O_WRONLY | O_APPEND | O_NONBLOCK}}},
+          .body = [line = std::move(line)] { return write_all(STDOUT_FILENO, line) ? 0 : 1; }};
+}
+
+}  // namespace spur::supervisor
