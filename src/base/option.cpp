@@ -59,14 +59,6 @@ Failed complain(std::span<const OptionSyntax> table, int code, std::string_view 
   return fail("option '{}' is ambiguous; possibilities:{}", word, candidates);
 }
 
-std::string spelling(const OptionSyntax& row) {
-  std::string text = row.letter != 0 ? fmt::format("-{}", row.letter) : "  ";
-  if (row.name.empty()) return fmt::format("{} {}", text, row.value);
-  text += fmt::format("{} --{}", row.letter != 0 ? ',' : ' ', row.name);
-  if (argument_kind(row) == optional_argument) return fmt::format("{}[={}", text, row.value.substr(1));
-  return row.value.empty() ? text : fmt::format("{}={}", text, row.value);
-}
-
 }  // namespace
 
 Result<ScannedWords> scan_words(std::span<const OptionSyntax> table, std::span<const std::string> words,
@@ -115,6 +107,14 @@ std::vector<GivenOption> scan_environment(std::span<const OptionSyntax> table) {
     }
   }
   return given;
+}
+
+std::string spelling(const OptionSyntax& row) {
+  std::string text = row.letter != 0 ? fmt::format("-{}", row.letter) : "  ";
+  if (row.name.empty()) return fmt::format("{} {}", text, row.value);
+  text += fmt::format("{} --{}", row.letter != 0 ? ',' : ' ', row.name);
+  if (argument_kind(row) == optional_argument) return fmt::format("{}[={}", text, row.value.substr(1));
+  return row.value.empty() ? text : fmt::format("{}={}", text, row.value);
 }
 
 std::string describe_options(std::span<const OptionSyntax> table) {

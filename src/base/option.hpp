@@ -61,6 +61,9 @@ Result<ScannedWords> scan_words(std::span<const OptionSyntax> table, std::span<c
 // The options that the environment gives. A flag's variable counts unless it is "0" or "no".
 std::vector<GivenOption> scan_environment(std::span<const OptionSyntax> table);
 
+// "-t, --time=TIME", indented so that long names line up.
+std::string spelling(const OptionSyntax& row);
+
 // The working options, one to a line, for --help.
 std::string describe_options(std::span<const OptionSyntax> table);
 

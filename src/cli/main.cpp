@@ -3,22 +3,10 @@
 #include <filesystem>
 
 #include "base/version.hpp"
-#include "cli/command.hpp"
-#include "cli/local/commands.hpp"
-#include "cli/run/commands.hpp"
-#include "cli/submit/commands.hpp"
-#include "cli/views/commands.hpp"
+#include "cli/all_commands.hpp"
 
 namespace spur::cli {
 namespace {
-
-std::vector<const Command*> all_commands() {
-  std::vector<const Command*> all;
-  for (const auto& group : {local_commands(), submit_commands(), run_commands(), views_commands()}) {
-    all.insert(all.end(), group.begin(), group.end());
-  }
-  return all;
-}
 
 void print_overview(std::FILE* stream) {
   fmt::print(stream, "Usage: spur COMMAND [OPTION]...\n\n");

@@ -1,6 +1,7 @@
 #include "config/lines.hpp"
 
 #include "base/file.hpp"
+#include "base/replace.hpp"
 #include "syntax/cursor.hpp"
 
 namespace spur::config {
@@ -94,15 +95,6 @@ Status LineReader::include(const Line& line, std::string_view name) {
 }
 
 Result<std::string> read_config_file(const std::string& path) { return read_file(path, kLargestFile); }
-
-std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  return result.append(text);
-}
 
 std::string beside(std::string_view file, std::string_view name) {
   if (name.starts_with('/')) return std::string(name);

@@ -49,9 +49,6 @@ class LineReader {
 
 Result<std::string> read_config_file(const std::string& path);
 
-// `from` must not be empty.
-std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
-
 // The path of `name`, seen from the folder that holds the file.
 std::string beside(std::string_view file, std::string_view name);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/replace.hpp"
 #include "model/job_state.hpp"
 #include "model/limits.hpp"
 #include "syntax/gres.hpp"

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "base/replace.hpp"
 #include "config/cluster_keys.hpp"
 #include "config/gres_file.hpp"
 #include "config/lines.hpp"
@@ -43,7 +44,7 @@ Result<Site> parse_site(std::string_view slurm_conf, std::optional<std::string_v
 }
 
 std::string node_path(std::string_view pattern, std::string_view node, std::string_view host) {
-  return config::replace_all(config::replace_all(pattern, "%n", node), "%h", host);
+  return replace_all(replace_all(pattern, "%n", node), "%h", host);
 }
 
 }  // namespace spur

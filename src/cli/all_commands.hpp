@@ -1,0 +1,21 @@
+// Every command of `spur`, in the order of its --help.
+#pragma once
+
+#include <vector>
+
+#include "cli/local/commands.hpp"
+#include "cli/run/commands.hpp"
+#include "cli/submit/commands.hpp"
+#include "cli/views/commands.hpp"
+
+namespace spur::cli {
+
+inline std::vector<const Command*> all_commands() {
+  std::vector<const Command*> all;
+  for (const auto& group : {local_commands(), submit_commands(), run_commands(), views_commands()}) {
+    all.insert(all.end(), group.begin(), group.end());
+  }
+  return all;
+}
+
+}  // namespace spur::cli

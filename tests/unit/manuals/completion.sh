@@ -1,0 +1,24 @@
+#!/bin/bash
+# completion.sh FOLDER: loads the completion as bash-completion does, and checks what it offers.
+set -u
+# shellcheck disable=SC1091
+. "$1/sbatch"
+failures=0
+
+# offers EXPECTED WORD...
+offers() {
+  local expected=$1
+  shift
+  COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+  _spur "$1" "${*: -1}"
+  [[ ${COMPREPLY[*]} == "$expected" ]] || { echo "$*: offers '${COMPREPLY[*]}', not '$expected'"; failures=1; }
+}
+
+offers 'submit' spur sub
+offers '--job-name=' sbatch --job
+offers '--job-name=' /opt/spur/bin/sbatch --job
+offers '--partition= --parsable' spur submit --par
+offers '--exclude= --exclusive' spur sbatch -N2 --excl
+offers '' sbatch --reboo
+offers '' sbatch job
+exit $failures
