@@ -1,1 +1,19 @@
-spur_library(spur_cli_views SOURCES commands.cpp USES spur_cli)
+spur_library(spur_cli_tables
+  SOURCES table/cell.cpp table/layout.cpp table/sorted_rows.cpp table/view.cpp
+          facts/gres_lists.cpp facts/job_choice.cpp facts/job_row.cpp facts/job_usage.cpp facts/node_group.cpp
+          facts/node_state.cpp facts/tres.cpp
+  USES spur_syntax)
+
+spur_library(spur_cli_json
+  SOURCES json/job_documents.cpp json/json_object.cpp json/node_documents.cpp
+  USES spur_cli_tables nlohmann_json::nlohmann_json)
+
+spur_library(spur_cli_views
+  SOURCES commands.cpp listing.cpp requests.cpp typed_input.cpp
+          scancel/scancel.cpp
+          sinfo/grouping.cpp sinfo/node_fields.cpp sinfo/sinfo.cpp
+          squeue/job_fields.cpp squeue/squeue.cpp squeue/step_fields.cpp
+          sacct/history_choice.cpp sacct/history_fields.cpp sacct/history_table.cpp sacct/sacct.cpp
+          scontrol/job_control.cpp scontrol/job_update.cpp scontrol/records.cpp scontrol/scontrol.cpp
+          scontrol/session.cpp scontrol/show.cpp scontrol/update.cpp
+  USES spur_cli spur_cli_json)

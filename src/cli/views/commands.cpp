@@ -2,6 +2,6 @@
 
 namespace spur::cli {
 
-std::vector<const Command*> views_commands() { return {}; }
+std::vector<const Command*> views_commands() { return {&kSqueue, &kSinfo, &kShow, &kScancel, &kSacct, &kScontrol}; }
 
 }  // namespace spur::cli

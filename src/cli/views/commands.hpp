@@ -7,6 +7,13 @@
 
 namespace spur::cli {
 
+extern const Command kSqueue;
+extern const Command kSinfo;
+extern const Command kScancel;
+extern const Command kSacct;
+extern const Command kScontrol;
+extern const Command kShow;
+
 std::vector<const Command*> views_commands();
 
 }  // namespace spur::cli

@@ -1,0 +1,53 @@
+#include "cli/views/facts/node_group.hpp"
+
+#include <algorithm>
+
+#include "cli/views/facts/node_state.hpp"
+
+namespace spur::cli {
+
+const pb::NodeInfo& NodeGroup::first() const {
+  return nodes.empty() ? pb::NodeInfo::default_instance() : node(nodes.front());
+}
+
+std::vector<std::string> NodeGroup::each(const std::string& (*text)(const pb::NodeInfo&)) const {
+  std::vector<std::string> texts;
+  texts.reserve(nodes.size());
+  for (const std::uint32_t index : nodes) texts.push_back(text(node(index)));
+  return texts;
+}
+
+NodeGroup::Range NodeGroup::range(Measure measure) const {
+  Range found{measure(first()), measure(first())};
+  for (const std::uint32_t index : nodes) {
+    found.least = std::min(found.least, measure(node(index)));
+    found.most = std::max(found.most, measure(node(index)));
+  }
+  return found;
+}
+
+NodeGroup::Counts NodeGroup::node_counts() const {
+  Counts counts;
+  for (const std::uint32_t index : nodes) {
+    const NodeState state(node(index));
+    if (state.busy && state.base != NodeState::Base::kDown) {
+      ++counts.allocated;
+    } else {
+      ++(state.in_service() ? counts.idle : counts.other);
+    }
+  }
+  return counts;
+}
+
+NodeGroup::Counts NodeGroup::cpu_counts() const {
+  Counts counts;
+  for (const std::uint32_t index : nodes) {
+    const pb::NodeInfo& member = node(index);
+    const std::uint32_t used = std::min(member.used_cpus(), member.hardware().cpus());
+    counts.allocated += used;
+    (NodeState(member).in_service() ? counts.idle : counts.other) += member.hardware().cpus() - used;
+  }
+  return counts;
+}
+
+}  // namespace spur::cli

@@ -1,0 +1,286 @@
+#include <cstring>
+
+#include "base/text.hpp"
+#include "cli/views/facts/gres_lists.hpp"
+#include "cli/views/facts/job_usage.hpp"
+#include "cli/views/facts/tres.hpp"
+#include "cli/views/json/documents.hpp"
+#include "model/job_state.hpp"
+#include "syntax/dependencies.hpp"
+#include "syntax/hostlist.hpp"
+#include "syntax/signals.hpp"
+
+namespace spur::cli {
+namespace {
+
+constexpr std::uint64_t kMicrosecondsInSecond = 1'000'000;
+
+JsonObject exit_json(const pb::ExitStatus& exit) {
+  JsonObject json;
+  const bool signalled = exit.signal() != 0;
+  json.words("status", {signalled ? "SIGNALED" : exit.code() != 0 ? "ERROR" : "SUCCESS"});
+  json.boxed("return_code", exit.code(), !signalled);
+  json.boxed("signal/id", exit.signal(), signalled);
+  const char* name = ::sigabbrev_np(static_cast<int>(exit.signal()));
+  json.text("signal/name", name != nullptr ? name : "");
+  return json;
+}
+
+std::vector<JsonObject> tres_json(const Tres& tres) {
+  std::vector<JsonObject> list;
+  for (const Tres::Item& item : tres.items()) {
+    const std::size_t slash = item.name.find('/');
+    JsonObject& json = list.emplace_back();
+    json.text("type", item.name.substr(0, slash));
+    json.text("name", slash == std::string::npos ? "" : item.name.substr(slash + 1));
+    json.number("count", item.count);
+  }
+  return list;
+}
+
+void add_cpu_times(JsonObject& json, const pb::Usage& usage) {
+  const auto add = [&](const std::string& path, std::uint64_t microseconds) {
+    json.number(path + "/seconds", microseconds / kMicrosecondsInSecond);
+    json.number(path + "/microseconds", microseconds % kMicrosecondsInSecond);
+  };
+  add("time/user", usage.user_microseconds());
+  add("time/system", usage.system_microseconds());
+  add("time/total", cpu_microseconds(usage));
+}
+
+void add_identity(JsonObject& json, const JobRow& row) {
+  json.number("job_id", row.job.id());
+  json.text("name", row.spec.name());
+  json.text("account", row.spec.account());
+  json.text("cluster", row.view.cluster);
+  json.text("partition", row.partition());
+  json.text("qos", row.spec.qos());
+  json.text("licenses", row.spec.licenses());
+  json.text("submit_line", row.spec.submit_line());
+  json.flag("hold", row.job.hold() != pb::NOT_HELD);
+  json.boxed("priority", row.job.priority());
+  json.number("restart_cnt", row.job.restarts());
+  json.object("exit_code", exit_json(row.job.exit()));
+  json.object("derived_exit_code", exit_json(row.job.derived_exit()));
+  json.text("stdin_expanded", row.input_path(true));
+  json.text("stdout_expanded", row.output_path(true));
+  json.text("stderr_expanded", row.error_path(true));
+}
+
+void add_queue_place(JsonObject& json, const JobRow& row) {
+  const pb::ArrayPlace& array = row.job.array();
+  json.boxed("array_job_id", array.job());
+  json.boxed("array_task_id", array.task(), array.has_task());
+  json.boxed("array_max_tasks", array.throttle());
+  json.text("array_task_string", array.has_task() ? "" : row.array_tasks());
+  json.boxed("het_job_id", row.job.het().leader());
+  json.boxed("het_job_offset", row.job.het().offset());
+  json.text("het_job_id_set", row.het_ids());
+}
+
+void add_queue_times(JsonObject& json, const JobRow& row) {
+  json.boxed("submit_time", row.job.submit_time());
+  json.boxed("eligible_time", row.job.eligible_time());
+  json.boxed("accrue_time", row.job.eligible_time());
+  json.boxed("start_time", row.start_time());
+  json.boxed("end_time", row.end_time());
+  json.boxed("suspend_time", row.job.suspend_time());
+  json.boxed("deadline", row.spec.deadline());
+  json.limit("time_limit", row.job.time_limit_minutes());
+  json.boxed("time_minimum", row.spec.min_time_minutes());
+}
+
+void add_queue_request(JsonObject& json, const JobRow& row) {
+  const pb::Resources& asked = row.asked;
+  json.boxed("cpus", row.cpu_count());
+  json.boxed("node_count", row.node_count());
+  json.boxed("max_nodes", asked.max_nodes());
+  json.boxed("tasks", row.task_count());
+  json.boxed("tasks_per_node", asked.tasks_per_node());
+  json.boxed("cpus_per_task", row.cpus_per_task());
+  json.boxed("sockets_per_node", asked.sockets_per_node(), asked.has_sockets_per_node());
+  json.boxed("cores_per_socket", asked.cores_per_socket(), asked.has_cores_per_socket());
+  json.boxed("threads_per_core", asked.threads_per_core(), asked.has_threads_per_core());
+  json.boxed("memory_per_node", asked.memory_per_node_mb(), asked.has_memory_per_node_mb());
+  json.boxed("memory_per_cpu", asked.memory_per_cpu_mb(), asked.has_memory_per_cpu_mb());
+  json.boxed("minimum_cpus_per_node", row.min_cpus_per_node());
+  json.boxed("minimum_tmp_disk_per_node", asked.tmp_disk_mb());
+  json.flag("contiguous", asked.contiguous());
+  json.text("features", asked.constraint());
+  json.text("prefer", asked.prefer());
+  json.text("required_nodes", asked.node_list());
+  json.text("excluded_nodes", asked.excluded_nodes());
+  json.text("cpus_per_tres", cpus_per_tres(asked));
+  json.text("memory_per_tres", memory_per_tres(asked));
+  json.text("tres_per_job", tres_per_job(asked));
+  json.text("tres_per_node", tres_per_node(asked));
+  json.text("tres_per_task", tres_per_task(asked));
+  json.text("tres_req_str", requested_tres(row.job).text(row.view));
+}
+
+JsonObject share_json(const pb::NodeShare& share, std::size_t index) {
+  JsonObject json;
+  json.number("index", index);
+  json.text("name", share.node());
+  json.number("cpus/count", share.cpus_size());
+  json.number("memory/allocated", share.memory_mb());
+  return json;
+}
+
+void add_queue_allocation(JsonObject& json, const JobRow& row) {
+  json.text("nodes", row.node_list());
+  json.text("batch_host", row.batch_host());
+  json.text("scheduled_nodes", row.info.expected_nodes());
+  json.text("tres_alloc_str", allocated_tres(row.job).text(row.view));
+  std::vector<std::string> gres;
+  std::vector<JsonObject> shares;
+  for (const pb::NodeShare& share : row.job.nodes()) {
+    if (std::string held = held_gres(share); !held.empty()) gres.push_back(std::move(held));
+    shares.push_back(share_json(share, shares.size()));
+  }
+  json.words("gres_detail", gres);
+  json.object("job_resources", {});
+  if (!row.has_started()) return;
+  json.number("job_resources/cpus", row.cpu_count());
+  json.number("job_resources/nodes/count", shares.size());
+  json.text("job_resources/nodes/list", fold_hosts(row.job.nodes()));
+  json.objects("job_resources/nodes/allocation", std::move(shares));
+}
+
+JsonObject history_step_json(const StepRow& row) {
+  const pb::StepRecord& step = row.step;
+  JsonObject json;
+  json.text("step/id", row.raw_step_id());
+  json.text("step/name", step.name());
+  json.words("state", {std::string(state_name(step.state()))});
+  json.object("exit_code", exit_json(step.exit()));
+  json.text("kill_request_user", step.has_cancelled_by() ? row.view.user(step.cancelled_by()) : "");
+  json.text("submit_line", step.submit_line());
+  std::vector<std::string> nodes;
+  for (const pb::NodeShare& share : step.nodes()) nodes.push_back(share.node());
+  json.number("nodes/count", nodes.size());
+  json.text("nodes/range", fold_hosts(nodes));
+  json.words("nodes/list", nodes);
+  json.number("tasks/count", tasks_in(step.nodes()));
+  json.text("task/distribution", row.distribution());
+  json.boxed("time/start", step.start_time());
+  json.boxed("time/end", step.end_time());
+  json.number("time/elapsed", row.step_time_used().count());
+  json.limit("time/limit", step.time_limit_minutes());
+  add_cpu_times(json, step.usage());
+  json.objects("tres/allocated", tres_json(step_tres(step)));
+  // Slurm files the peak memory here, in bytes.
+  json.objects("tres/requested/max", tres_json({.memory_mb = step.usage().max_rss_kb() * 1024}));
+  return json;
+}
+
+void add_history_times(JsonObject& json, const JobRow& row) {
+  json.number("time/submission", row.job.submit_time());
+  json.number("time/eligible", row.job.eligible_time());
+  json.number("time/start", row.job.start_time());
+  json.number("time/end", has_ended(row.job.state()) ? row.job.end_time() : 0);
+  json.number("time/elapsed", row.time_used().count());
+  json.number("time/suspended", time_suspended(row).count());
+  json.boxed("time/planned", time_planned(row).count());
+  json.limit("time/limit", row.job.time_limit_minutes());
+  add_cpu_times(json, total_usage(row.info));
+}
+
+}  // namespace
+
+JsonObject queue_json(const JobRow& row) {
+  JsonObject json;
+  add_identity(json, row);
+  add_queue_place(json, row);
+  add_queue_times(json, row);
+  add_queue_request(json, row);
+  add_queue_allocation(json, row);
+  std::vector<std::string> state{std::string(state_name(row.job.state()))};
+  if (is_completing(row.job)) state.emplace_back("COMPLETING");
+  json.words("job_state", state);
+  json.text("state_reason", row.reason());
+  json.text("state_description", row.job.failure());
+  json.number("user_id", row.job.uid());
+  json.text("user_name", row.view.user(row.job.uid()));
+  json.number("group_id", row.job.gid());
+  json.text("group_name", row.view.group(row.job.gid()));
+  json.flag("batch_flag", row.is_batch());
+  json.flag("requeue", row.spec.requeue());
+  json.number("nice", row.spec.nice());
+  json.text("allocating_node", row.spec.submit_host());
+  json.text("command", row.spec.command());
+  json.text("comment", row.spec.comment());
+  json.text("current_working_directory", row.spec.work_dir());
+  json.text("dependency", format_dependencies(row.job.dependencies()));
+  json.text("resv_name", row.spec.reservation());
+  json.text("wckey", row.spec.wckey());
+  json.text("mail_user", row.mail_user());
+  json.words("mail_type", split_list(row.spec.mail_events() != 0 ? format_mail_events(row.spec.mail_events()) : ""));
+  json.text("standard_input", row.input_path(row.view.expand_patterns));
+  json.text("standard_output", row.output_path(row.view.expand_patterns));
+  json.text("standard_error", row.error_path(row.view.expand_patterns));
+  return json;
+}
+
+JsonObject queue_json(const StepRow& row) {
+  const pb::StepRecord& step = row.step;
+  JsonObject json;
+  json.text("id", row.raw_step_id());
+  json.text("name", step.name());
+  json.text("cluster", row.view.cluster);
+  json.text("partition", row.partition());
+  json.number("user/id", row.job.uid());
+  json.text("user/name", row.view.user(row.job.uid()));
+  json.words("state", {std::string(state_name(step.state()))});
+  json.text("nodes", fold_hosts(step.nodes()));
+  json.number("number_cpus", cpus_in(step.nodes()));
+  json.number("number_tasks", tasks_in(step.nodes()));
+  json.boxed("start_time", step.start_time());
+  json.number("time_running", row.step_time_used().count());
+  json.limit("time_limit", step.time_limit_minutes());
+  json.text("submit_line", step.submit_line());
+  json.text("tres/allocation", step_tres(step).text(row.view));
+  return json;
+}
+
+JsonObject history_json(const JobRow& row) {
+  const pb::JobRecord& job = row.job;
+  JsonObject json;
+  add_identity(json, row);
+  add_history_times(json, row);
+  json.text("user", row.view.user(job.uid()));
+  json.text("group", row.view.group(job.gid()));
+  json.text("association/account", row.spec.account());
+  json.text("association/cluster", row.view.cluster);
+  json.text("association/user", row.view.user(job.uid()));
+  json.words("state/current", {std::string(state_name(job.state()))});
+  json.text("state/reason", row.reason());
+  json.text("kill_request_user", job.has_cancelled_by() ? row.view.user(job.cancelled_by()) : "");
+  json.number("array/job_id", job.array().job());
+  json.boxed("array/task_id", job.array().task(), job.array().has_task());
+  json.text("array/task", job.array().has_task() ? "" : row.array_tasks());
+  json.number("array/limits/max/running/tasks", job.array().throttle());
+  json.number("het/job_id", job.het().leader());
+  json.boxed("het/job_offset", job.het().offset(), job.has_het());
+  json.text("nodes", row.has_started() ? fold_hosts(job.nodes()) : "None assigned");
+  json.number("allocation_nodes", job.nodes_size());
+  json.text("comment/job", row.spec.comment());
+  json.text("constraints", row.asked.constraint());
+  json.text("reservation/name", row.spec.reservation());
+  json.text("wckey/wckey", row.spec.wckey());
+  json.text("working_directory", row.spec.work_dir());
+  json.text("stdin", row.spec.input());
+  json.text("stdout", row.spec.output());
+  json.text("stderr", row.spec.error());
+  json.number("required/CPUs", job.requested().cpus());
+  json.boxed("required/memory_per_cpu", row.asked.memory_per_cpu_mb(), row.asked.has_memory_per_cpu_mb());
+  json.boxed("required/memory_per_node", row.asked.memory_per_node_mb(), row.asked.has_memory_per_node_mb());
+  json.objects("tres/requested", tres_json(requested_tres(job)));
+  json.objects("tres/allocated", tres_json(allocated_tres(job)));
+  std::vector<JsonObject> steps;
+  for (const pb::StepRecord& step : row.info.steps()) steps.push_back(history_step_json({row, step}));
+  json.objects("steps", std::move(steps));
+  return json;
+}
+
+}  // namespace spur::cli

@@ -1,0 +1,90 @@
+#include "cli/views/sacct/history_choice.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cli/views/facts/tres.hpp"
+#include "model/job_state.hpp"
+#include "syntax/constraint.hpp"
+#include "syntax/times.hpp"
+
+namespace spur::cli {
+namespace {
+
+Status choose_period(const HistoryChoice& choice, Time now, pb::ListHistory& query) {
+  if (choice.jobs && !choice.states && !choice.since && !choice.until) return {};
+  Time since = now;
+  if (choice.since || choice.jobs) {
+    since = choice.since.value_or(Time{});
+  } else if (!choice.states) {
+    since = SPUR_TRY(parse_date("00:00", now, Tense::kPast));
+  }
+  // States with a start and no end ask about that one moment.
+  const Time until = choice.until.value_or(choice.states && choice.since ? since : now);
+  if (since > until) {
+    return fail("Start time ({}) requested is after end time ({}).", format_date(since), format_date(until));
+  }
+  query.set_since(to_epoch(since));
+  query.set_until(to_epoch(until));
+  return {};
+}
+
+bool has_item(const std::vector<std::string>& items, std::string_view wanted) {
+  return std::any_of(items.begin(), items.end(), [&](const auto& item) { return equal_ignoring_case(item, wanted); });
+}
+
+bool asks_for_features(const JobRow& row, const std::string& list) {
+  const Result<Constraint> constraint = parse_constraint(row.asked.constraint());
+  const std::vector<std::string> wanted = split_list(list);
+  return constraint && std::all_of(wanted.begin(), wanted.end(),
+                                   [&](const std::string& feature) { return has_item(constraint->features, feature); });
+}
+
+template <class Record>
+void truncate_times(Record& record, const pb::ListHistory& query) {
+  if (record.start_time() == 0) return;
+  record.set_start_time(std::clamp(record.start_time(), query.since(), query.until()));
+  if (has_ended(record.state())) record.set_end_time(std::clamp(record.end_time(), query.since(), query.until()));
+}
+
+}  // namespace
+
+Result<std::optional<pb::ListHistory>> history_query(const HistoryChoice& choice, uid_t caller, Time now) {
+  JobChoice jobs = choice;
+  if (choice.all_users || choice.users == "-1") {
+    jobs.users.reset();
+  } else if (!choice.users && !choice.jobs && caller != 0) {
+    jobs.users = std::to_string(caller);
+  }
+  std::optional<pb::JobFilter> filter = SPUR_TRY(to_filter(jobs));
+  // The history has no such state: a job is in it with its outcome from the moment that it ends.
+  if (!filter || (filter->completing() && filter->states().empty())) return std::nullopt;
+  filter->clear_completing();
+  if (choice.without_steps) {
+    for (pb::JobSelector& selector : *filter->mutable_jobs()) selector.clear_step();
+  }
+  pb::ListHistory query;
+  *query.mutable_filter() = std::move(*filter);
+  query.set_with_steps(!choice.without_steps);
+  query.set_every_attempt(choice.every_attempt);
+  SPUR_CHECK(choose_period(choice, now, query));
+  return query;
+}
+
+bool passes(const HistoryChoice& choice, const JobRow& row) {
+  if (const auto least = choice.least_limit_minutes) {
+    const HistoryChoice::Bounds limits{*least, choice.most_limit_minutes.value_or(*least)};
+    if (!limits.contain(row.job.time_limit_minutes())) return false;
+  }
+  if (choice.constraints && !asks_for_features(row, *choice.constraints)) return false;
+  if (choice.reasons && !has_item(split_list(*choice.reasons), row.reason())) return false;
+  return choice.node_count.contain(row.job.nodes_size()) && choice.cpu_count.contain(cpus_in(row.job.nodes()));
+}
+
+void truncate_to_period(pb::JobInfo& info, const pb::ListHistory& query) {
+  if (!query.has_since()) return;
+  truncate_times(*info.mutable_record(), query);
+  for (pb::StepRecord& step : *info.mutable_steps()) truncate_times(step, query);
+}
+
+}  // namespace spur::cli

@@ -1,0 +1,242 @@
+#include "cli/views/sacct/history_fields.hpp"
+
+#include "cli/views/facts/gres_lists.hpp"
+#include "cli/views/facts/job_usage.hpp"
+#include "cli/views/facts/tres.hpp"
+#include "model/job_state.hpp"
+#include "syntax/hostlist.hpp"
+#include "syntax/job_ids.hpp"
+#include "syntax/times.hpp"
+
+namespace spur::cli {
+namespace history {
+namespace {
+
+using Job = const JobRow&;
+using Step = const StepRow&;
+
+// For the fields in which a step shows its job's value.
+template <Cell (*OfJob)(Job)>
+Cell as_job(Step row) {
+  return OfJob(row);
+}
+
+// For what is known of a step only once it has ended.
+template <Cell (*OfStep)(Step)>
+Cell if_measured(Step row) {
+  return row.step.usage().max_rss_kb() != 0 ? OfStep(row) : Cell("");
+}
+
+template <class Record>
+Cell outcome(const Record& record) {
+  if (record.state() != pb::JOB_CANCELLED || !record.has_cancelled_by()) return state_name(record.state());
+  return fmt::format("CANCELLED by {}", record.cancelled_by());
+}
+
+template <class Record>
+Cell end_date(const Record& record) {
+  return date_or(has_ended(record.state()) ? record.end_time() : 0, "Unknown");
+}
+
+Cell account(Job row) { return row.spec.account(); }
+Cell cluster(Job row) { return row.view.cluster; }
+Cell job_cpus(Job row) { return cpus_in(row.job.nodes()); }
+Cell step_cpus(Step row) { return cpus_in(row.step.nodes()); }
+Cell step_nodes(Step row) { return row.step.nodes_size(); }
+Cell step_start(Step row) { return date_or(row.step.start_time(), "Unknown"); }
+Cell suspended(Job row) { return full_duration(time_suspended(row)); }
+Cell quality_of_service(Job row) { return row.spec.qos(); }
+
+Seconds job_cpu_time(Job row) { return row.time_used() * static_cast<std::int64_t>(cpus_in(row.job.nodes())); }
+Seconds step_cpu_time(Step row) { return row.step_time_used() * static_cast<std::int64_t>(cpus_in(row.step.nodes())); }
+Seconds planned_cpu_time(Job row) { return time_planned(row) * row.job.requested().cpus(); }
+
+Cell job_time_limit(Job row, bool in_minutes) {
+  if (!row.has_started() && !row.spec.has_time_limit_minutes()) return "Partition_Limit";
+  if (!row.time_limit()) return "UNLIMITED";
+  return in_minutes ? Cell(row.job.time_limit_minutes()) : Cell(full_duration(*row.time_limit()));
+}
+
+Cell peak_memory(Step row) { return format_kilobytes(row.step.usage().max_rss_kb(), row.view.unit); }
+Cell peak_memory_node(Step row) { return row.step.usage().max_rss_node(); }
+Cell peak_memory_task(Step row) { return row.step.usage().max_rss_rank(); }
+
+// Only the largest task's peak is recorded, so the mean is known only where there is no other task.
+Cell mean_memory(Step row) { return tasks_in(row.step.nodes()) == 1 ? peak_memory(row) : Cell(""); }
+
+Cell mean_cpu_time(Step row) {
+  const std::uint64_t tasks = std::max<std::uint64_t>(tasks_in(row.step.nodes()), 1);
+  return full_duration(Seconds{cpu_microseconds(row.step.usage()) / tasks / 1'000'000});
+}
+
+Cell peak_usage(Step row) { return "mem=" + peak_memory(row).text(row.view); }
+
+Cell total_step_usage(Step row) {
+  const std::string memory = mean_memory(row).text(row.view);
+  return "cpu=" + full_duration(Seconds{cpu_microseconds(row.step.usage()) / 1'000'000}) +
+         (memory.empty() ? "" : ",mem=" + memory);
+}
+
+constexpr HistoryField kFields[] = {
+    {"Account", 10, "the account that was charged", account, as_job<account>},
+    {"AdminComment", 15},
+    {"AllocCPUS", 10, "the CPUs that it got", job_cpus, step_cpus},
+    {"AllocGRES", 12, "the GPUs and other resources that it got",
+     [](Job row) -> Cell { return total_gres(row.job.nodes()); },
+     [](Step row) -> Cell { return total_gres(row.step.nodes()); }},
+    {"AllocNodes", 10, "how many nodes it got", [](Job row) -> Cell { return row.job.nodes_size(); }, step_nodes},
+    {"AllocTRES", 10, "all that it got", [](Job row) -> Cell { return allocated_tres(row.job).sorted_text(row.view); },
+     [](Step row) -> Cell { return step_tres(row.step).sorted_text(row.view); }},
+    {"AssocID", 7},
+    {"AveCPU", 10, "a step's CPU time for each task", nullptr, if_measured<mean_cpu_time>},
+    {"AveCPUFreq", 10},
+    {"AveDiskRead", 14},
+    {"AveDiskWrite", 14},
+    {"AvePages", 10},
+    {"AveRSS", 10, "MaxRSS, for a step of one task", nullptr, if_measured<mean_memory>},
+    {"AveVMSize", 10},
+    {"BlockID", 16},
+    {"Cluster", 10, "the cluster's name", cluster, as_job<cluster>},
+    {"Comment", 14, "its --comment", [](Job row) -> Cell { return row.spec.comment(); }},
+    {"Constraints", 19, "its --constraint", [](Job row) -> Cell { return row.asked.constraint(); }},
+    {"ConsumedEnergy", 14},
+    {"ConsumedEnergyRaw", 17},
+    {"Container", 19},
+    {"CPUTime", 10, "Elapsed times AllocCPUS", [](Job row) -> Cell { return full_duration(job_cpu_time(row)); },
+     [](Step row) -> Cell { return full_duration(step_cpu_time(row)); }},
+    {"CPUTimeRAW", 10, "the same in seconds", [](Job row) -> Cell { return job_cpu_time(row).count(); },
+     [](Step row) -> Cell { return step_cpu_time(row).count(); }},
+    {"DBIndex", 10},
+    {"DerivedExitCode", 15, "the worst exit of a job's steps",
+     [](Job row) -> Cell { return format_exit(row.job.derived_exit()); }},
+    {"Elapsed", 10, "how long it ran", [](Job row) -> Cell { return full_duration(row.time_used()); },
+     [](Step row) -> Cell { return full_duration(row.step_time_used()); }},
+    {"ElapsedRaw", 10, "the same in seconds", [](Job row) -> Cell { return row.time_used().count(); },
+     [](Step row) -> Cell { return row.step_time_used().count(); }},
+    {"Eligible", 19, "from when it could start", [](Job row) { return date_or(row.job.eligible_time(), "Unknown"); },
+     step_start},
+    {"End", 19, "when it ended", [](Job row) { return end_date(row.job); },
+     [](Step row) { return end_date(row.step); }},
+    {"ExitCode", 8, "its exit code and signal", [](Job row) -> Cell { return format_exit(row.job.exit()); },
+     [](Step row) -> Cell { return format_exit(row.step.exit()); }},
+    {"Extra", 20},
+    {"FailedNode", 10},
+    {"Flags", 19},
+    {"GID", 6, "its group's number", [](Job row) -> Cell { return row.job.gid(); }},
+    {"Group", 9, "its group's name", [](Job row) -> Cell { return row.view.group(row.job.gid()); }},
+    {"JobID", -12, "its id as in 12, 12_3, 12+1 or 12.0", [](Job row) -> Cell { return format_job_id(row.job); },
+     [](Step row) -> Cell { return row.step_id(); }},
+    {"JobIDRaw", -12, "its own number, even in an array", [](Job row) -> Cell { return row.job.id(); },
+     [](Step row) -> Cell { return row.raw_step_id(); }},
+    {"JobName", 10, "its name", [](Job row) -> Cell { return row.spec.name(); },
+     [](Step row) -> Cell { return row.step.name(); }},
+    {"Layout", 9, "how a step's tasks were dealt out", nullptr, [](Step row) -> Cell { return row.distribution(); }},
+    {"Licenses", 10, "its --licenses", [](Job row) -> Cell { return row.spec.licenses(); }},
+    {"MaxDiskRead", 12},
+    {"MaxDiskReadNode", 15},
+    {"MaxDiskReadTask", 15},
+    {"MaxDiskWrite", 12},
+    {"MaxDiskWriteNode", 16},
+    {"MaxDiskWriteTask", 16},
+    {"MaxPages", 8},
+    {"MaxPagesNode", 12},
+    {"MaxPagesTask", 14},
+    {"MaxRSS", 10, "the peak memory of a step's largest task", nullptr, if_measured<peak_memory>},
+    {"MaxRSSNode", 10, "that task's node", nullptr, if_measured<peak_memory_node>},
+    {"MaxRSSTask", 10, "that task's rank", nullptr, if_measured<peak_memory_task>},
+    {"MaxVMSize", 10},
+    {"MaxVMSizeNode", 14},
+    {"MaxVMSizeTask", 14},
+    {"McsLabel", 12},
+    {"MinCPU", 10},
+    {"MinCPUNode", 10},
+    {"MinCPUTask", 10},
+    {"NCPUS", 10, "the same as AllocCPUS", job_cpus, step_cpus},
+    {"NNodes", 8, "how many nodes it got, or asked for",
+     [](Job row) { return row.has_started() ? Cell(row.job.nodes_size()) : Cell(row.job.requested().nodes()); },
+     step_nodes},
+    {"NodeList", 15, "its nodes", [](Job row) -> Cell { return text_or(fold_hosts(row.job.nodes()), "None assigned"); },
+     [](Step row) -> Cell { return fold_hosts(row.step.nodes()); }},
+    {"NTasks", 8, "how many tasks a step had", nullptr, [](Step row) -> Cell { return tasks_in(row.step.nodes()); }},
+    {"OriginalSLUID", 14},
+    {"Partition", 10, "where it ran, or may", [](Job row) -> Cell { return row.partition(); }},
+    {"Planned", 10, "from Eligible to Start", [](Job row) -> Cell { return full_duration(time_planned(row)); }},
+    {"PlannedCPU", 10, "Planned times ReqCPUS", [](Job row) -> Cell { return full_duration(planned_cpu_time(row)); }},
+    {"PlannedCPURAW", 10, "the same in seconds", [](Job row) -> Cell { return planned_cpu_time(row).count(); }},
+    {"Priority", 10, "its priority", [](Job row) -> Cell { return row.job.priority(); }},
+    {"QOS", 10, "its quality of service", quality_of_service},
+    {"QOSRAW", 6},
+    {"QOSREQ", 10, "the same as QOS", quality_of_service},
+    {"Reason", 22, "why it is held, or why it ended", [](Job row) -> Cell { return row.reason(); }},
+    {"ReqCPUFreq", 10},
+    {"ReqCPUFreqGov", 13},
+    {"ReqCPUFreqMax", 13},
+    {"ReqCPUFreqMin", 13},
+    {"ReqCPUS", 8, "the CPUs that it asked for", [](Job row) -> Cell { return row.job.requested().cpus(); }, step_cpus},
+    {"ReqMem", 10, "the memory that it asked for, in all",
+     [](Job row) -> Cell { return Cell::Megabytes{row.job.requested().memory_mb()}; }},
+    {"ReqNodes", 8, "how many nodes it asked for", [](Job row) -> Cell { return row.job.requested().nodes(); },
+     step_nodes},
+    {"ReqReservation", 20},
+    {"ReqTRES", 10, "all that it asked for",
+     [](Job row) -> Cell { return requested_tres(row.job).sorted_text(row.view); }},
+    {"Reservation", 20, "its --reservation", [](Job row) -> Cell { return row.spec.reservation(); }},
+    {"ReservationId", 8},
+    {"Restarts", 8, "how often it had been requeued", [](Job row) -> Cell { return row.job.restarts(); }},
+    {"SegmentSize", 11},
+    {"SLUID", 14},
+    {"Start", 19, "when it started",
+     [](Job row) { return date_or(row.job.start_time(), has_ended(row.job.state()) ? "None" : "Unknown"); },
+     step_start},
+    {"State", 10, "its state, and who cancelled it", [](Job row) { return outcome(row.job); },
+     [](Step row) { return outcome(row.step); }},
+    {"StdErr", 20, "where its errors went", [](Job row) -> Cell { return row.error_path(row.view.expand_patterns); }},
+    {"StdIn", 20, "where its input came from",
+     [](Job row) -> Cell { return row.input_path(row.view.expand_patterns); }},
+    {"StdOut", 20, "where its output went", [](Job row) -> Cell { return row.output_path(row.view.expand_patterns); }},
+    {"Submit", 19, "when it was submitted", [](Job row) { return date_or(row.job.submit_time(), "Unknown"); },
+     step_start},
+    {"SubmitLine", 20, "the command that submitted it", [](Job row) -> Cell { return row.spec.submit_line(); },
+     [](Step row) -> Cell { return row.step.submit_line(); }},
+    {"Suspended", 10, "how long its job was suspended", suspended, as_job<suspended>},
+    {"SystemComment", 15},
+    {"SystemCPU", 10, "CPU time in the kernel",
+     [](Job row) -> Cell { return format_cpu_time(total_usage(row.info).system_microseconds()); },
+     [](Step row) -> Cell { return format_cpu_time(row.step.usage().system_microseconds()); }},
+    {"Timelimit", 10, "its time limit", [](Job row) { return job_time_limit(row, false); }},
+    {"TimelimitRaw", 10, "the same in minutes", [](Job row) { return job_time_limit(row, true); }},
+    {"TotalCPU", 10, "SystemCPU plus UserCPU",
+     [](Job row) -> Cell { return format_cpu_time(cpu_microseconds(total_usage(row.info))); },
+     [](Step row) -> Cell { return format_cpu_time(cpu_microseconds(row.step.usage())); }},
+    {"TRESUsageInAve", 14},
+    {"TRESUsageInMax", 14, "MaxRSS, as mem=", nullptr, if_measured<peak_usage>},
+    {"TRESUsageInMaxNode", 18},
+    {"TRESUsageInMaxTask", 18},
+    {"TRESUsageInMin", 14},
+    {"TRESUsageInMinNode", 18},
+    {"TRESUsageInMinTask", 18},
+    {"TRESUsageInTot", 14, "TotalCPU and AveRSS, as cpu= and mem=", nullptr, if_measured<total_step_usage>},
+    {"TRESUsageOutAve", 15},
+    {"TRESUsageOutMax", 15},
+    {"TRESUsageOutMaxNode", 19},
+    {"TRESUsageOutMaxTask", 19},
+    {"TRESUsageOutMin", 15},
+    {"TRESUsageOutMinNode", 19},
+    {"TRESUsageOutMinTask", 19},
+    {"TRESUsageOutTot", 15},
+    {"UID", 6, "its user's number", [](Job row) -> Cell { return row.job.uid(); }},
+    {"User", 9, "its user's name", [](Job row) -> Cell { return row.view.user(row.job.uid()); }},
+    {"UserCPU", 10, "CPU time outside the kernel",
+     [](Job row) -> Cell { return format_cpu_time(total_usage(row.info).user_microseconds()); },
+     [](Step row) -> Cell { return format_cpu_time(row.step.usage().user_microseconds()); }},
+    {"WCKey", 10, "its --wckey", [](Job row) -> Cell { return row.spec.wckey(); }},
+    {"WCKeyID", 10},
+    {"WorkDir", 20, "its working folder", [](Job row) -> Cell { return row.spec.work_dir(); }},
+};
+
+}  // namespace
+}  // namespace history
+
+std::span<const HistoryField> history_fields() { return history::kFields; }
+
+}  // namespace spur::cli

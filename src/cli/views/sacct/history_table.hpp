@@ -1,0 +1,44 @@
+// sacct's table: a row for each job and then one for each of its steps, in fixed columns or between delimiters.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+#include "cli/views/sacct/history_fields.hpp"
+#include "cli/views/table/sorted_rows.hpp"
+
+namespace spur::cli {
+
+class HistoryTable {
+ public:
+  struct Style {
+    std::optional<std::string> delimiter;  // Without one, columns have widths.
+    bool ends_with_delimiter = false;
+  };
+
+  // `format` is as in "JobID,JobName%30,State%-12". A name may be abbreviated.
+  static Result<HistoryTable> create(std::string_view format, Style style);
+
+  // The rows that the filter's ids name.
+  void add(const JobRow& row, const pb::JobFilter& filter);
+  std::string text(bool with_header);
+
+ private:
+  struct SizedField {
+    const HistoryField* field = nullptr;
+    int width = 0;
+  };
+
+  Status add_columns(std::string_view item);
+  template <class TextOf>
+  void append_row(std::string& output, TextOf text_of) const;
+
+  std::vector<SizedField> columns_;
+  Style style_;
+  SortedRows rows_;
+};
+
+}  // namespace spur::cli

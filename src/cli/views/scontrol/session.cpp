@@ -1,0 +1,40 @@
+#include "cli/views/scontrol/session.hpp"
+
+#include "base/text.hpp"
+#include "cli/views/listing.hpp"
+
+namespace spur::cli {
+
+Result<ControllerClient*> Session::controller() {
+  if (!controller_) controller_ = SPUR_TRY(ControllerClient::open(settings.clusters));
+  return controller_.get();
+}
+
+Result<pb::Reply> Session::call(pb::Request request) { return SPUR_TRY(controller())->call(std::move(request)); }
+
+Status Session::print(std::string_view text) {
+  const int printed = SPUR_TRY(print_output(text));
+  if (printed != 0) {
+    status = printed;
+    finished = true;
+  }
+  return {};
+}
+
+void Session::complain(const Error& error) {
+  print_bare_error(invocation, error);
+  status = 1;
+}
+
+bool abbreviates(std::string_view word, std::string_view name, std::size_t least) {
+  return word.size() >= least && equal_ignoring_case(word, name.substr(0, word.size()));
+}
+
+Assignment::Assignment(std::string_view word)
+    : key(word.substr(0, word.find('='))), has_value(key.size() < word.size()) {
+  if (has_value) value = word.substr(key.size() + 1);
+}
+
+Failed not_supported(std::string_view what) { return fail("{} is not supported by Spur", what); }
+
+}  // namespace spur::cli

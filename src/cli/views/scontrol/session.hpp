@@ -1,0 +1,86 @@
+// What scontrol's commands share: the options, the line to the controller, and the way in which words are matched.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "cli/command.hpp"
+#include "cli/controller_client.hpp"
+#include "cli/views/table/view.hpp"
+
+namespace spur::cli {
+
+using Words = std::span<const std::string>;
+
+struct Scontrol {
+  Inquiry inquiry = Inquiry::kNone;
+  std::string clusters;
+  bool with_hidden = false;
+  bool details = false;
+  bool one_line = false;
+  bool quiet = false;
+  bool json = false;
+};
+
+class Session {
+ public:
+  Session(const Invocation& called_as, Scontrol options) : invocation(called_as), settings(std::move(options)) {}
+
+  // Opened when first needed: host lists are folded where there is no cluster.
+  Result<ControllerClient*> controller();
+  Result<pb::Reply> call(pb::Request request);
+  Status print(std::string_view text);
+  // For a failure after which the command goes on.
+  void complain(const Error& error);
+
+  const Invocation& invocation;
+  Scontrol settings;
+  View view;
+  int status = 0;
+  bool finished = false;
+
+ private:
+  std::unique_ptr<ControllerClient> controller_;
+};
+
+// Whether the word is at least `least` letters of the name, in any case.
+bool abbreviates(std::string_view word, std::string_view name, std::size_t least);
+
+// The row of the table that the word names in full, else the first that it abbreviates. A row has `name` and `least`.
+template <class Table>
+auto find_keyword(const Table& table, std::string_view word) -> decltype(&table[0]) {
+  for (const auto& row : table) {
+    if (abbreviates(word, row.name, row.name.size())) return &row;
+  }
+  for (const auto& row : table) {
+    if (abbreviates(word, row.name, row.least)) return &row;
+  }
+  return nullptr;
+}
+
+// "KEY=VALUE". Without the sign, all of it is the key.
+struct Assignment {
+  explicit Assignment(std::string_view word);
+
+  std::string_view key;
+  std::string_view value;
+  bool has_value = false;
+};
+
+// The error for what Slurm has and Spur does not.
+Failed not_supported(std::string_view what);
+
+// The commands. Each gets the words after its own name, and its errors are printed without scontrol's.
+Status show(Session& session, Words words);
+Status ping(Session& session, Words words);
+Status list_completing(Session& session, Words words);
+Status update(Session& session, Words words);
+Status write_script(Session& session, Words words);
+Status control_jobs(Session& session, pb::ActOnJobs::Action action, Words words);
+
+// Complains of each job that the controller turns down.
+Status send_order(Session& session, pb::ActOnJobs order);
+
+}  // namespace spur::cli

@@ -1,0 +1,67 @@
+#include "cli/views/table/cell.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "base/text.hpp"
+#include "syntax/times.hpp"
+
+namespace spur::cli {
+namespace {
+
+struct CellPrinter {
+  const View& view;
+
+  std::string operator()(std::int64_t number) const { return std::to_string(number); }
+  std::string operator()(Cell::Date date) const { return view.date(date.epoch); }
+  std::string operator()(Seconds duration) const { return short_duration(duration); }
+  std::string operator()(Cell::Megabytes size) const { return view.megabytes(size.amount); }
+  std::string operator()(Cell::Fraction fraction) const {
+    return fmt::format("{:.14f}", fraction.of_the_largest / double{std::numeric_limits<std::uint32_t>::max()});
+  }
+  std::string operator()(const Cell::Ranked& ranked) const { return printable(ranked.text); }
+  std::string operator()(const std::string& text) const { return printable(text); }
+};
+
+struct KeyWriter {
+  std::string& key;
+
+  // Most significant byte first, with the sign bit turned over so that negative numbers come first.
+  void operator()(std::int64_t number) const {
+    const std::uint64_t bits = static_cast<std::uint64_t>(number) ^ (1ULL << 63U);
+    key += 'n';
+    for (int shift = 56; shift >= 0; shift -= 8) key += static_cast<char>(bits >> shift);
+  }
+  void operator()(Cell::Date date) const { (*this)(date.epoch); }
+  void operator()(Seconds duration) const { (*this)(duration.count()); }
+  void operator()(Cell::Megabytes size) const { (*this)(static_cast<std::int64_t>(size.amount)); }
+  void operator()(Cell::Fraction fraction) const { (*this)(std::int64_t{fraction.of_the_largest}); }
+  void operator()(const Cell::Ranked& ranked) const { (*this)(ranked.rank); }
+  void operator()(const std::string& text) const { key.append(1, 't').append(text).append(1, '\0'); }
+};
+
+}  // namespace
+
+Cell::Cell(std::string_view text) : value_(std::string(text)) {}
+Cell::Cell(const char* text) : value_(std::string(text)) {}
+
+std::string Cell::text(const View& view) const { return std::visit(CellPrinter{view}, value_); }
+
+void Cell::append_key(std::string& key, bool descending) const {
+  const std::size_t start = key.size();
+  std::visit(KeyWriter{key}, value_);
+  if (!descending) return;
+  for (std::size_t i = start; i < key.size(); ++i) key[i] = static_cast<char>(~key[i]);
+}
+
+Cell date_or(std::int64_t epoch, std::string_view absent) {
+  if (epoch == 0) return absent;
+  return Cell::Date{epoch};
+}
+
+std::string text_or(std::string_view text, std::string_view absent) {
+  return std::string(text.empty() ? absent : text);
+}
+
+}  // namespace spur::cli

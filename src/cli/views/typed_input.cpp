@@ -1,0 +1,51 @@
+#include "cli/views/typed_input.hpp"
+
+#include <cstdio>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "syntax/cursor.hpp"
+
+namespace spur::cli {
+namespace {
+
+constexpr std::size_t kTypedBytes = 16U << 20U;
+
+}  // namespace
+
+std::optional<std::string> read_typed_line(std::string_view prompt) {
+  if (!write_all(STDOUT_FILENO, prompt)) return std::nullopt;
+  std::string line;
+  for (int c = std::getchar(); c != '\n'; c = std::getchar()) {
+    if (c == EOF && !line.empty()) break;
+    if (c == EOF || line.size() == kTypedBytes) return std::nullopt;
+    line += static_cast<char>(c);
+  }
+  return line;
+}
+
+Result<std::vector<std::string>> split_typed_line(std::string_view line) {
+  std::vector<std::string> words;
+  Cursor cursor(trim(line));
+  while (!cursor.at_end()) {
+    std::string& word = words.emplace_back();
+    while (!cursor.at_end() && cursor.take_while(" \t").empty()) {
+      word += cursor.take_until(" \t\"'");
+      if (cursor.rest().find_first_of("\"'") != 0) continue;
+      const std::string_view quote = cursor.take(1);
+      word += cursor.take_until(quote);
+      if (!cursor.skip(quote)) return fail("a {} is not closed", quote);
+    }
+  }
+  return words;
+}
+
+Result<std::string> hosts_or_file(std::string_view text) {
+  if (text.find('/') == std::string_view::npos) return std::string(text);
+  const std::string file = without_windows_marks(SPUR_TRY(read_file(std::string(text), kTypedBytes)));
+  std::vector<std::string_view> lines = split(file, '\n');
+  for (std::string_view& line : lines) line = line.substr(0, line.find('#'));
+  return join(lines, "\n");
+}
+
+}  // namespace spur::cli

@@ -1,0 +1,22 @@
+// What scancel and scontrol read besides their options.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.hpp"
+
+namespace spur::cli {
+
+// Prints the prompt and reads a line of standard input. Nothing at the input's end.
+std::optional<std::string> read_typed_line(std::string_view prompt);
+
+// Spaces separate words, except within quotes of either kind. Nothing else is special.
+Result<std::vector<std::string>> split_typed_line(std::string_view line);
+
+// A host list as it is or, if the text has a slash in it, the list in the file that it names.
+Result<std::string> hosts_or_file(std::string_view text);
+
+}  // namespace spur::cli
