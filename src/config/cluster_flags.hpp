@@ -84,15 +84,6 @@ constexpr Flag kDependencyParameters[] = {
     {"disable_remote_singleton max_depend_depth", kNoPurpose, "there is one cluster, and no bound on a chain"},
 };
 
-constexpr Flag kEnforcePartLimits[] = {
-    {"NO false 0", kWorks, "a job over its partition's limits waits",
-     set_policy<Policy::Enforcement::kNo, &Policy::enforce_partition_limits>},
-    {"ANY YES true 1", kWorks, "it is refused unless one of its partitions admits it",
-     set_policy<Policy::Enforcement::kAny, &Policy::enforce_partition_limits>},
-    {"ALL", kWorks, "it is refused unless all of them do",
-     set_policy<Policy::Enforcement::kAll, &Policy::enforce_partition_limits>},
-};
-
 constexpr Flag kTaskPlugin[] = {
     {"task/none", kWorks, "do not confine jobs", set_policy<false, &Policy::confine>},
     {"task/affinity task/cgroup", kWorks, "confine jobs to their CPUs, memory and GPUs, as is the default",

@@ -39,6 +39,13 @@ Result<std::uint32_t> parse_overtime(std::string_view value) {
   return is_unlimited(value) ? limits::kTimeLimitMinutes : parse_number<0, limits::kTimeLimitMinutes>(value);
 }
 
+Result<Policy::Enforcement> parse_enforcement(std::string_view value) {
+  if (find_name("ALL", value)) return Policy::Enforcement::kAll;
+  const Result<bool> any = find_name("ANY", value) ? true : parse_switch(value);
+  if (!any) return fail("'{}' is not NO, ANY or ALL", value);
+  return *any ? Policy::Enforcement::kAny : Policy::Enforcement::kNo;
+}
+
 Status set_default_mpi(Site& site, std::string_view value) {
   std::string type = to_lower(value.substr(value.find('/') + 1));
   if (type.starts_with("pmix")) type = "pmix";
@@ -71,7 +78,9 @@ constexpr Key<Site> kClusterKeys[] = {
     {"SchedulerType=sched/backfill", kWorks, "whether jobs may overtake", nullptr, flags::kSchedulerType},
     {"SchedulerParameters=", kWorks, "flags for the scheduler", nullptr, flags::kSchedulerParameters},
     {"DependencyParameters=", kWorks, "flags for dependencies", nullptr, flags::kDependencyParameters},
-    {"EnforcePartLimits=NO", kWorks, "what becomes of a job over a limit", nullptr, flags::kEnforcePartLimits},
+    {"EnforcePartLimits=NO", kWorks,
+     "NO lets a job over its partition's limits wait; ANY and ALL say how many of its partitions must admit it",
+     kIntoPolicy<parse_enforcement, &Policy::enforce_partition_limits>},
     {"TaskPlugin=task/cgroup,task/affinity", kWorks, "whether jobs are confined", nullptr, flags::kTaskPlugin},
     {"SlurmdParameters=", kWorks, "flags for the agents", nullptr, flags::kSlurmdParameters},
     kDefMemPerCpu<Site>,
