@@ -31,6 +31,13 @@ RunningStep::RunningStep(const Invocation& invocation, ControllerClient& client,
       output_(invocation, client.loop(), {layout.ranks(), streams_.label, streams_.unbuffered}, streams_.outlets,
               [this](const Error& error) { on_output_failure(error); }),
       outcomes_(layout),
+      mpi_(layout, {.send =
+                        [this](std::size_t node, const std::string& bytes) {
+                          pb::ToSupervisor message;
+                          message.set_mpi(bytes);
+                          nodes_[node].send(std::move(message));
+                        },
+                    .on_breakdown = [this](const MpiExchange::Breakdown& breakdown) { on_breakdown(breakdown); }}),
       report_timer_(client.loop()),
       deadline_(client.loop()),
       open_nodes_(layout.nodes().size()) {
@@ -129,6 +136,8 @@ void RunningStep::on_message(std::size_t node, pb::FromSupervisor& message) {
                   [this, node, size = message.output().data().size()] { nodes_[node].consume(size); });
   } else if (message.has_task_end()) {
     on_task_end(message.task_end());
+  } else if (message.has_mpi()) {
+    mpi_.receive(node, message.mpi());
   } else if (message.has_stop_notice()) {
     stopped_from_outside_ = true;
     if (!message.stop_notice().empty()) output_.write_line(std::string(trim(message.stop_notice())));
@@ -147,12 +156,21 @@ void RunningStep::on_task_end(const pb::TaskEnd& end) {
   if (failed && conduct_.kill_on_bad_exit.value_or(false) && layout_.ranks() > 1) {
     terminate("Terminating StepId=" + layout_.name());
   }
+  mpi_.task_ended(end);
   if (std::exchange(any_ended_, true) || conduct_.wait.count() == 0) return;
   deadline_.after(conduct_.wait, [this] {
     notice(fmt::format("First task exited {}s ago", conduct_.wait.count()));
     for (const std::string& state : outcomes_.states()) notice(fmt::format("StepId={} {}", layout_.name(), state));
     terminate("Terminating StepId=" + layout_.name());
   });
+}
+
+void RunningStep::on_breakdown(const MpiExchange::Breakdown& breakdown) {
+  if (terminating_ || stopped_from_outside_) return;
+  if (!breakdown.asked_for && !conduct_.kill_on_bad_exit.value_or(true)) return;
+  output_.remark_error(breakdown.error);
+  verdict_ = breakdown.exit;
+  terminate("Terminating StepId=" + layout_.name());
 }
 
 void RunningStep::on_lost(std::size_t node, const Error& error) {
@@ -167,6 +185,7 @@ void RunningStep::on_lost(std::size_t node, const Error& error) {
 
 void RunningStep::on_closed(std::size_t node) {
   for (const std::uint32_t rank : layout_.nodes()[node].ranks) output_.finish(rank);
+  mpi_.node_closed(node);
   if (input_) input_->resume();
   if (--open_nodes_ == 0) client_.loop().stop();
 }

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "cli/run/input_feed.hpp"
+#include "cli/run/mpi_exchange.hpp"
 #include "cli/run/step_output.hpp"
 #include "cli/run/task_outcomes.hpp"
 #include "cli/run/terminal.hpp"
@@ -59,6 +60,7 @@ class RunningStep {
   void await_end_of(std::size_t part);
   void on_message(std::size_t node, pb::FromSupervisor& message);
   void on_task_end(const pb::TaskEnd& end);
+  void on_breakdown(const MpiExchange::Breakdown& breakdown);
   void on_lost(std::size_t node, const Error& error);
   void on_closed(std::size_t node);
   void on_output_failure(const Error& error);
@@ -78,6 +80,7 @@ class RunningStep {
   StepConduct conduct_;
   StepOutput output_;
   TaskOutcomes outcomes_;
+  MpiExchange mpi_;
   std::deque<NodeStream> nodes_;
   std::optional<InputFeed> input_;
   std::optional<RawTerminal> terminal_;

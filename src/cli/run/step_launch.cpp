@@ -117,6 +117,7 @@ Result<pb::StepLaunch> launch_for_part(const SrunOptions& options, const TaskRec
 }
 
 pb::StepLaunch launch_for_node(pb::StepLaunch launch, const TaskRecipe& recipe, const StepLayout::Node& node) {
+  launch.mutable_mpi()->set_node(node.unique_name);
   if (!recipe.programs) return launch;
   for (const std::uint32_t rank : node.ranks) {
     pb::StepLaunch::Program& program = *launch.add_programs();

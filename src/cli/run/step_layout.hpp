@@ -21,6 +21,7 @@ class StepLayout {
     std::size_t part = 0;
     int index = 0;  // Among its part's nodes.
     std::string name;
+    std::string unique_name;  // For MPI, to which two parts of the step on one node are on two.
     std::vector<std::uint32_t> ranks;
   };
 

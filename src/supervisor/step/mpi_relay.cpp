@@ -63,7 +63,7 @@ Result<UniqueFd> MpiRelay::equip(std::uint32_t task, ProcessSpec& spec) {
     add_pmix_variables(spec, offer.world(), rank,
                        fmt::format("{}.{};tcp4://127.0.0.1:{}", mpi::pmix_server_name(offer.world()),
                                    plan_.node_number(), pmix_.port));
-    add_variable(spec, "PMIX_HOSTNAME", plan_.node_name());
+    add_variable(spec, "PMIX_HOSTNAME", offer.node());
   }
   if (offer.pmi_port()) {
     SPUR_CHECK(open(pmi_));

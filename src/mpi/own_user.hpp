@@ -1,0 +1,24 @@
+// A TCP port on this machine's loopback address that admits only this process's own user.
+#pragma once
+
+#include <functional>
+
+#include "base/fd.hpp"
+#include "net/loop.hpp"
+
+namespace spur::mpi {
+
+class OwnUserPort {
+ public:
+  // `listener` is non-blocking, and so are the sockets that it yields.
+  OwnUserPort(net::Loop& loop, UniqueFd listener, std::function<void(UniqueFd)> on_connection);
+
+ private:
+  void accept_all();
+
+  UniqueFd listener_;
+  net::Watch watch_;
+  std::function<void(UniqueFd)> on_connection_;
+};
+
+}  // namespace spur::mpi

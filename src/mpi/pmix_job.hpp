@@ -1,0 +1,40 @@
+// What libpmix is told of a world before its ranks connect.
+#pragma once
+
+#include <pmix_server.h>
+
+#include <string>
+
+#include "base/result.hpp"
+#include "mpi/world.hpp"
+
+namespace spur::mpi {
+
+Status check_pmix(pmix_status_t status, std::string_view call);
+
+pmix_proc_t pmix_process(const World& world, pmix_rank_t rank);
+
+// A list of attributes, in the form that libpmix's calls take.
+class PmixAttributes {
+ public:
+  PmixAttributes() = default;
+  PmixAttributes(const PmixAttributes&) = delete;
+  ~PmixAttributes();
+
+  void add(const char* key, const void* value, pmix_data_type_t type);
+  void add(const char* key, const std::string& text) { add(key, text.c_str(), PMIX_STRING); }
+  void add(const char* key, std::uint32_t number, pmix_data_type_t type = PMIX_UINT32) { add(key, &number, type); }
+
+  // Nothing can be added after this. Fails if anything could not be.
+  Result<pmix_data_array_t*> array();
+
+ private:
+  void* list_ = ::PMIx_Info_list_start();
+  pmix_data_array_t array_{};
+  Status status_;
+};
+
+// Registers the world, and this node's ranks as the clients to expect. `folder` is for their temporary files.
+Status register_world(const World& world, const std::string& folder);
+
+}  // namespace spur::mpi
