@@ -44,7 +44,7 @@ NodeStream::NodeStream(ControllerClient& client, const pb::StepGrant& grant, int
 void NodeStream::dial() {
   const auto port = static_cast<std::uint16_t>(contact_.port());
   if (is_this_machine(contact_)) {
-    return on_dialled(net::dial_local(client_.loop(), net::Role::kAgent, port, net::Role::kCommand,
+    return on_dialled(net::dial_local(client_.loop(), net::Role::kAgent, port, net::Role::kStream,
                                       trusted_agents(client_.contact())));
   }
   const pb::StepRecord& step = grant_.step();
