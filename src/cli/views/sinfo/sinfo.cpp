@@ -88,7 +88,7 @@ Format sinfo_format(const Sinfo& settings) {
   if (settings.format) return *settings.format;
   if (settings.summarize) return {.text = "%#P %.5a %.10l %.16F %N"};
   if (settings.row_for_each_node) {
-    return {.text = settings.long_format ? "%#N %.6D %#P %.11T %4c %.8z %.6m %.8d %.6w %.8f %20E" : "%#N %.6D %#P %6t"};
+    return {.text = settings.long_format ? "%#N %.6D %.#P %.11T %4c %.8z %.6m %.8d %.6w %.8f %20E" : "%#N %.6D %.#P %6t"};
   }
   if (settings.only_out_of_service)
     return {.text = settings.long_format ? "%20E %12U %19H %6t %N" : "%20E %9u %19H %N"};
