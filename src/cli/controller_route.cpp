@@ -1,7 +1,6 @@
 #include "cli/controller_route.hpp"
 
-#include "base/host.hpp"
-#include "base/text.hpp"
+#include "config/controller_identity.hpp"
 
 namespace spur::cli {
 namespace {
@@ -20,12 +19,6 @@ class Arrival final : public net::Pending {
   std::shared_ptr<Result<net::Link>> link_;
 };
 
-std::vector<uid_t> trusted_users(const Contact& contact) {
-  std::vector<uid_t> trusted{0, ::geteuid()};
-  if (const std::optional<uid_t> uid = contact.user ? find_uid(*contact.user) : std::nullopt) trusted.push_back(*uid);
-  return trusted;
-}
-
 Result<net::Link> dial_here(net::Loop& loop, const Contact& contact) {
   const auto relay = [&] { return dial_daemon_here(loop, net::Role::kAgent, contact); };
   if (!controller_is_here(contact)) return relay();
@@ -37,11 +30,6 @@ Result<net::Link> dial_here(net::Loop& loop, const Contact& contact) {
 }
 
 }  // namespace
-
-bool controller_is_here(const Contact& contact) {
-  return !contact.host || *contact.host == "localhost" ||
-         equal_ignoring_case(split(*contact.host, '.').front(), short_host_name());
-}
 
 Result<net::Link> dial_daemon_here(net::Loop& loop, net::Role daemon, const Contact& contact) {
   const std::uint16_t port = daemon == net::Role::kController ? contact.controller_port : contact.agent_port;

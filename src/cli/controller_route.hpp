@@ -8,9 +8,6 @@
 
 namespace spur::cli {
 
-// The configuration names this machine, or none.
-bool controller_is_here(const Contact& contact);
-
 // The local socket of this machine's controller or agent, if it runs as root, SlurmUser or ourselves.
 Result<net::Link> dial_daemon_here(net::Loop& loop, net::Role daemon, const Contact& contact);
 

@@ -8,6 +8,7 @@
 #include "cli/controller_client.hpp"
 #include "cli/controller_route.hpp"
 #include "cli/local/local_daemon.hpp"
+#include "config/controller_identity.hpp"
 #include "config/site_files.hpp"
 
 namespace spur::cli {
