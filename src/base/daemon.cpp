@@ -1,20 +1,22 @@
 #include "base/daemon.hpp"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 
 #include "base/file.hpp"
 #include "base/log.hpp"
+#include "base/text.hpp"
 
 namespace spur {
 namespace {
 
-constexpr std::string_view kReadyWord = "\n";
-constexpr std::size_t kMaxReportBytes = 1U << 16U;
+// What the child tells its parent. A child that dies says nothing.
+constexpr std::string_view kReadyWord = "r";
+constexpr std::string_view kFailedWord = "f";
 
 void raise_descriptor_limit() {
   rlimit limit{};
@@ -31,13 +33,21 @@ void survive_broken_pipes() {
   ::sigaction(SIGPIPE, &action, nullptr);
 }
 
-[[noreturn]] void exit_with_report(const UniqueFd& from_child) {
-  const std::string report = read_all(from_child.get(), kMaxReportBytes).value_or("");
-  if (report == kReadyWord) ::_exit(0);
-  const std::string line = fmt::format("{}: error: {}\n", program_invocation_short_name,
-                                       report.empty() ? "the daemon died while it was starting" : report);
-  std::fputs(line.c_str(), stderr);
-  ::_exit(1);
+void print_failure(int fd, std::string_view text) {
+  write_all(fd, fmt::format("{}: error: {}\n", program_invocation_short_name, printable(text)));
+}
+
+[[noreturn]] void exit_as_told(const UniqueFd& from_child) {
+  const std::string word = read_all(from_child.get(), 1).value_or("");
+  if (word.empty()) print_failure(STDERR_FILENO, "the daemon died while it was starting");
+  ::_exit(word == kReadyWord ? 0 : 1);
+}
+
+bool is_same_file(int a, int b) {
+  struct stat first {};
+  struct stat second {};
+  return ::fstat(a, &first) == 0 && ::fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
 }
 
 }  // namespace
@@ -45,7 +55,9 @@ void survive_broken_pipes() {
 Result<Daemon> Daemon::start(bool background) {
   raise_descriptor_limit();
   survive_broken_pipes();
+  if (background) ::closefrom(STDERR_FILENO + 1);  // Whoever gave us a pipe or a lock would otherwise wait for ever.
   Daemon daemon;
+  daemon.starters_errors_.reset(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   if (!background) return daemon;
 
   const UniqueFd nothing = SPUR_TRY(open_file("/dev/null", O_RDWR));
@@ -57,7 +69,7 @@ Result<Daemon> Daemon::start(bool background) {
   if (child < 0) return fail_errno("fork");
   if (child > 0) {
     daemon.starter_.reset();
-    exit_with_report(from_child);
+    exit_as_told(from_child);
   }
   ::setsid();
   ::dup2(nothing.get(), STDIN_FILENO);
@@ -66,6 +78,7 @@ Result<Daemon> Daemon::start(bool background) {
 }
 
 void Daemon::ready() {
+  starters_errors_.reset();
   if (!starter_) return;
   if (::chdir("/") != 0) log::warning("cannot leave the working directory");
   write_all(starter_.get(), kReadyWord);
@@ -73,8 +86,9 @@ void Daemon::ready() {
 }
 
 int Daemon::fail(const Error& error) {
-  log::error("{}", describe(error));
-  if (starter_) write_all(starter_.get(), describe(error));
+  if (!is_same_file(starters_errors_.get(), STDERR_FILENO)) log::error("{}", describe(error));
+  if (starters_errors_) print_failure(starters_errors_.get(), describe(error));
+  if (starter_) write_all(starter_.get(), kFailedWord);
   starter_.reset();
   return 1;
 }

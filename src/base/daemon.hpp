@@ -20,11 +20,12 @@ class Daemon {
 
   // A daemon in the background lets go of its working directory here, so paths that it keeps must be absolute.
   void ready();
-  // Logs the error, and returns the exit status.
+  // Gives the error to the starter and to the log, and returns the exit status.
   int fail(const Error& error);
 
  private:
   UniqueFd starter_;
+  UniqueFd starters_errors_;  // Standard error as it was before any log_to_file().
 };
 
 // Appends standard error, and so the log, to a file that only its owner may read.

@@ -20,13 +20,11 @@ Result<std::filesystem::path> default_state_root() {
 
 Status make_folder(const std::filesystem::path& path, mode_t mode) {
   const std::filesystem::path folder = path.has_filename() ? path : path.parent_path();
-  std::error_code error;
-  if (folder.has_parent_path()) std::filesystem::create_directories(folder.parent_path(), error);
-  if (error) {
-    errno = error.value();
-    return fail_errno(folder.string());
-  }
-  if (::mkdir(folder.c_str(), mode) != 0 && errno != EEXIST) return fail_errno(folder.string());
+  if (::access(folder.c_str(), F_OK) == 0) return {};
+  if (folder.has_parent_path()) SPUR_CHECK(make_folder(folder.parent_path(), 0755));
+  if (::mkdir(folder.c_str(), mode) != 0) return errno == EEXIST ? Status{} : fail_errno(folder.string());
+  // Whatever the umask: SlurmUser and jobs must be able to pass through root's folders.
+  if (::chmod(folder.c_str(), mode) != 0) return fail_errno(folder.string());
   return {};
 }
 

@@ -13,7 +13,7 @@ namespace spur {
 // $XDG_STATE_HOME/spur or ~/.local/state/spur for a user. It may not exist yet.
 Result<std::filesystem::path> default_state_root();
 
-// With any missing parents. Only the folder itself gets `mode`, and only if it is new.
+// A new folder gets `mode`, and missing parents 0755. One that exists is left alone.
 Status make_folder(const std::filesystem::path& path, mode_t mode);
 
 }  // namespace spur

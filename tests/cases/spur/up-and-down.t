@@ -64,7 +64,7 @@ A daemon that cannot start says why, and nothing is left running.
   up: error: spurctld did not come up
   1
 
-Root's cluster runs everyone's jobs.
+Root's cluster runs everyone's jobs, whatever root's umask.
 
-  $ spur up >/dev/null; bed as user2 spur run id -un; spur down >/dev/null
+  $ (umask 077; spur up >/dev/null); bed as user2 sbatch -QW -o said --wrap 'srun id -un'; cat said; spur down >/dev/null
   user2
