@@ -1,6 +1,8 @@
 #include "syntax/dependencies.hpp"
 
+#include <algorithm>
 #include <array>
+#include <set>
 
 #include "syntax/cursor.hpp"
 
@@ -58,6 +60,13 @@ Status add_dependencies(pb::Dependencies& dependencies, std::string_view text) {
   return {};
 }
 
+void remove_repeats(pb::Dependencies& dependencies) {
+  std::set<std::string> seen;
+  const auto is_repeat = [&](const pb::Dependency& it) { return !seen.insert(it.SerializeAsString()).second; };
+  auto& list = *dependencies.mutable_list();
+  list.erase(std::remove_if(list.begin(), list.end(), is_repeat), list.end());
+}
+
 }  // namespace
 
 Result<pb::Dependencies> parse_dependencies(std::string_view text) {
@@ -71,6 +80,7 @@ Result<pb::Dependencies> parse_dependencies(std::string_view text) {
   for (const std::string_view item : split(text, dependencies.any() ? '?' : ',')) {
     SPUR_CHECK(add_dependencies(dependencies, trim(item)));
   }
+  remove_repeats(dependencies);
   return dependencies;
 }
 

@@ -39,7 +39,7 @@ Status split_directive(std::string_view text, Directive& directive) {
   };
   while (!cursor.at_end()) {
     if (cursor.skip("\\")) {
-      add(cursor.take(1));
+      if (!cursor.at_end()) add(cursor.take(1));
     } else if (!quote.empty()) {
       cursor.skip(quote) ? void(quote = {}) : add(cursor.take(1));
     } else if (cursor.rest().starts_with('"') || cursor.rest().starts_with('\'')) {
@@ -74,13 +74,18 @@ bool is_indented_oddly(std::string_view line) {
 }
 
 Status read_directive(std::string_view line, Dialect dialect, Directive& directive) {
-  if (dialect == Dialect::kSlurm)
-    return line.starts_with("#SBATCH") ? split_directive(line.substr(7), directive) : Status();
-  const auto has_mark = [&](std::string_view mark) { return line.substr(0, line.find_first_of(" \t")) == mark; };
-  const bool pbs = has_mark("#PBS");
-  if (!pbs && !has_mark("#BSUB")) return {};
-  SPUR_CHECK(split_directive(line.substr(pbs ? 4 : 5), directive));
-  return pbs ? translate_pbs(directive) : translate_lsf(directive);
+  constexpr std::string_view kMark = "#SBATCH";
+  Cursor cursor(line);
+  const std::string_view first_word = cursor.take_until(" \t");
+  if (dialect == Dialect::kSlurm) {
+    if (line.starts_with(kMark)) return split_directive(line.substr(kMark.size()), directive);
+    // The old spelling, unless it only begins a comment.
+    const bool is_old = first_word == "#SLURM" && trim(cursor.rest()).starts_with('-');
+    return is_old ? split_directive(cursor.rest(), directive) : Status();
+  }
+  if (first_word != "#PBS" && first_word != "#BSUB") return {};
+  SPUR_CHECK(split_directive(cursor.rest(), directive));
+  return first_word == "#PBS" ? translate_pbs(directive) : translate_lsf(directive);
 }
 
 }  // namespace

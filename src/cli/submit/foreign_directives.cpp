@@ -64,7 +64,7 @@ Status translate_pbs_nodes(Directive& directive, std::string_view value) {
 }
 
 // Torque's and PBS Pro's resources, and the options that take their values as they are.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kPbsResources{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kPbsResources{
     {{"file", "tmp"},
      {"mem", "mem"},
      {"mpiprocs", "ntasks-per-node"},
@@ -77,7 +77,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kPbsReso
      {"nice", "nice"},
      {"pmem", "mem-per-cpu"},
      {"procs", "ntasks"},
-     {"select", "nodes"}}};
+     {"select", "nodes"},
+     {"walltime", "time"}}};
 
 // walltime=1:00:00,nodes=2:ppn=4 or select=2:ncpus=8:mpiprocs=4
 Status translate_pbs_resources(Directive& directive, std::string_view list) {
@@ -96,8 +97,6 @@ Status translate_pbs_resources(Directive& directive, std::string_view list) {
         std::find_if(kPbsResources.begin(), kPbsResources.end(), [&](const auto& it) { return it.first == wanted; });
     if (plain != kPbsResources.end()) {
       add_option(directive, plain->second, value);
-    } else if (name == "walltime") {
-      add_option(directive, "time", is_number(value) ? "0:" + value : value);  // A bare number is seconds to PBS.
     } else if (name == "nodes") {
       SPUR_CHECK(translate_pbs_nodes(directive, value));
     } else if (name == "ncpus") {
@@ -149,14 +148,6 @@ Status translate_pbs_rerun(Directive& directive, std::string_view value) {
   return {};
 }
 
-// A higher priority is a lower nice value.
-Status translate_pbs_priority(Directive& directive, std::string_view value) {
-  const auto priority = to_integer<std::int16_t>(value.substr(value.starts_with('+') ? 1 : 0));
-  if (!priority) return fail("'{}' is not a priority", value);
-  add_option(directive, "nice", std::to_string(-*priority));
-  return {};
-}
-
 Status translate_pbs_variables(Directive& directive, std::string_view list) {
   add_option(directive, "export", fmt::format("ALL,{}", list));
   return {};
@@ -183,7 +174,7 @@ constexpr ForeignOption kPbsOptions[] = {
     {"-h", "", translate_pbs_hold, false},
     {"-l", "", translate_pbs_resources},
     {"-m", "", translate_pbs_mail},
-    {"-p", "", translate_pbs_priority},
+    {"-p", "nice"},
     {"-r", "", translate_pbs_rerun},
     {"-v", "", translate_pbs_variables},
     {"-W", "", translate_pbs_attribute},

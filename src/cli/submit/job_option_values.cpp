@@ -163,6 +163,12 @@ Status distribution(JobOptions& options, std::string_view text) {
   return {};
 }
 
+void remove_gpu_terms(pb::Resources& resources) {
+  auto& terms = *resources.mutable_gres();
+  const auto is_gpu = [](const pb::Gres& term) { return term.name() == "gpu"; };
+  terms.erase(std::remove_if(terms.begin(), terms.end(), is_gpu), terms.end());
+}
+
 Status gres(JobOptions& options, std::string_view text) {
   const std::vector<pb::Gres> terms = SPUR_TRY(parse_gres(text));
   options.resources().mutable_gres()->Assign(terms.begin(), terms.end());
@@ -175,9 +181,17 @@ Status gpus(JobOptions& options, std::string_view text) {
   return {};
 }
 
+// Several types at once are the same as --gres.
 Status gpus_per_node(JobOptions& options, std::string_view text) {
-  const pb::Gres asked = SPUR_TRY(parse_gpus(text));
-  *options.resources().mutable_gpus_per_node() = asked;
+  pb::Resources& resources = options.resources();
+  resources.clear_gpus_per_node();
+  if (text.find(',') == std::string_view::npos) {
+    const pb::Gres asked = SPUR_TRY(parse_gpus(text));
+    *resources.mutable_gpus_per_node() = asked;
+    return {};
+  }
+  remove_gpu_terms(resources);
+  for (const std::string& item : split_list(text)) resources.mutable_gres()->Add(SPUR_TRY(parse_gpus(item)));
   return {};
 }
 
@@ -216,8 +230,7 @@ Status tres_bind(JobOptions& options, std::string_view text) {
 }
 
 Status array(JobOptions& options, std::string_view text) {
-  if (trim(text).empty()) return fail("it lists no index");
-  options.component.set_array(std::string(text));
+  options.component.set_array(std::string(trim(text)));
   return {};
 }
 

@@ -82,4 +82,7 @@ Status verbose(JobOptions& options, std::string_view text);
 Status user(JobOptions& options, std::string_view text);
 Status group(JobOptions& options, std::string_view text);
 
+// Takes the GPUs out of --gres.
+void remove_gpu_terms(pb::Resources& resources);
+
 }  // namespace spur::cli::job_value

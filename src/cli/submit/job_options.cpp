@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
+#include "cli/submit/job_option_values.hpp"
 #include "model/failure.hpp"
 #include "model/limits.hpp"
 
@@ -24,9 +26,8 @@ void withdraw_option(std::string_view name, JobOptions& options) {
   if (name == "gpus-per-node") resources.clear_gpus_per_node();
   if (name == "gpus-per-task") resources.clear_gpus_per_task();
   if (name == "gres") {
-    auto& terms = *resources.mutable_gres();
-    terms.erase(std::remove_if(terms.begin(), terms.end(), is_gpu_term), terms.end());
-    if (!terms.empty()) return;
+    job_value::remove_gpu_terms(resources);
+    if (!resources.gres().empty()) return;
   }
   options.sources.erase(name);  // The kinds of memory share one field, so they displace each other there.
 }
@@ -67,6 +68,7 @@ Status settle_rivals(std::string_view name, Source source, JobOptions& options) 
 std::vector<std::string_view> spelled_out(std::string_view name, std::string_view value) {
   if (name == "tasks-per-node") return {"ntasks-per-node"};
   if (name == "nodefile") return {"nodelist"};
+  if (name == "gpus-per-node" && value.find(',') != std::string_view::npos) return {"gres"};
   if (name == "tres-bind") return {"gpu-bind"};
   if (name != "tres-per-task") return {name};
   std::vector<std::string_view> names;
@@ -81,6 +83,19 @@ Failed invalid_value(const Option<JobOptions>& row, Source source, Error error) 
   }
   if (source == Source::kEnvironment) error.cure = fmt::format("the value comes from the environment: see {}", row.env);
   return fail(std::move(error));
+}
+
+// A variable asks for as much as its option does.
+Status refuse_unsupported_variables(std::span<const OptionSyntax> table) {
+  for (const OptionSyntax& row : table) {
+    if (row.support != Support::kUnsupported || row.env.empty()) continue;
+    const std::string value = environment_variable(std::string(row.env)).value_or("");
+    if (value.empty() || equal_ignoring_case(value, "none")) continue;
+    return fail(Error{.message = fmt::format("option '--{}' is not supported", row.name),
+                      .cause = std::string(row.help),
+                      .cure = fmt::format("unset {}, which stands for it", row.env)});
+  }
+  return {};
 }
 
 }  // namespace
@@ -118,6 +133,7 @@ void start_next_component(JobOptions& options) {
 
 Result<std::vector<ComponentWords>> scan_components(JobCommand command, std::span<const OptionSyntax> table,
                                                     std::span<const std::string> words) {
+  SPUR_CHECK(refuse_unsupported_variables(table));
   std::vector<ComponentWords> components;
   for (bool more = true; more;) {
     if (components.size() == limits::kHetComponents) {

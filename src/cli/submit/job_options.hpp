@@ -63,7 +63,8 @@ struct ComponentWords {
 };
 
 // Splits at each ":" that stands where an option could. For srun, also at one among a program's arguments; a component
-// with no program gets that of the next one that has any. There is always at least one.
+// with no program gets that of the next one that has any. There is always at least one. Refuses an
+// unsupported option, whether in the words or in the environment.
 Result<std::vector<ComponentWords>> scan_components(JobCommand command, std::span<const OptionSyntax> table,
                                                     std::span<const std::string> words);
 

@@ -1,4 +1,5 @@
 // From a command's options to the request for a new job.
+#include <algorithm>
 #include <filesystem>
 
 #include "base/host.hpp"
@@ -31,6 +32,22 @@ Status check_tasks(pb::Resources& resources, const Invocation& invocation) {
   return {};
 }
 
+Result<std::string> as_a_set(std::string_view hosts) {
+  std::vector<std::string> names = SPUR_TRY(expand_hosts(hosts));
+  std::sort(names.begin(), names.end(), host_before);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return fold_hosts(names);
+}
+
+// Order and repeats mean something only to an arbitrary distribution.
+Status tidy_hosts(pb::Resources& resources) {
+  if (resources.has_node_list() && resources.distribution().method() != pb::Distribution::ARBITRARY) {
+    resources.set_node_list(SPUR_TRY(as_a_set(resources.node_list())));
+  }
+  if (resources.has_excluded_nodes()) resources.set_excluded_nodes(SPUR_TRY(as_a_set(resources.excluded_nodes())));
+  return {};
+}
+
 // A ".." stays, since the name before it may be a link.
 std::string absolute_folder(const std::filesystem::path& here, const std::filesystem::path& folder) {
   std::filesystem::path absolute;
@@ -45,6 +62,7 @@ std::string absolute_folder(const std::filesystem::path& here, const std::filesy
 Status finish_spec(JobOptions& options, const Invocation& invocation, std::string_view command) {
   pb::JobSpec& spec = options.spec();
   SPUR_CHECK(check_tasks(options.resources(), invocation));
+  SPUR_CHECK(tidy_hosts(options.resources()));
   if (spec.time_limit_minutes() != 0 && spec.min_time_minutes() > spec.time_limit_minutes()) {
     return fail("--time-min is more than --time");
   }

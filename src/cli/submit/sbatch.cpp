@@ -107,7 +107,7 @@ Result<int> send_submission(const Invocation& invocation, const SbatchOptions& o
     print_forecast(invocation, submitted);
     return 0;
   }
-  if (!options.quiet || options.parsable) {
+  if (!options.quiet) {
     if (const Status written = write_all(STDOUT_FILENO, receipt(options, submitted)); !written) {
       print_hint(invocation, fmt::format("job {} is queued, but its id could not be printed: {}", submitted.job(),
                                          written.error().message));

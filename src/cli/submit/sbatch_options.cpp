@@ -91,10 +91,10 @@ Result<SbatchSources::ScriptComponents> SbatchSources::scan_script(std::string_v
   for (const ScriptOptions& line : components.front()) ignore_pbs |= has(line.options, "ignore-pbs");
   if (ignore_pbs) return components;
 
-  // These go first, so that in a script written for both systems #SBATCH has the last word.
+  // In a script written for both systems these have the last word, as in Slurm.
   ScriptComponents foreign;
   SPUR_CHECK(scan_directives(script, Dialect::kForeign, foreign));
-  components.front().insert(components.front().begin(), foreign.front().begin(), foreign.front().end());
+  components.front().insert(components.front().end(), foreign.front().begin(), foreign.front().end());
   return components;
 }
 

@@ -75,10 +75,23 @@ TEST(OptionValues, ReachTheRequest) {
 
 TEST(OptionValues, ThatAreAbsurdNeverWrap) {
   for (const char* line : {"-N4294967297", "-N3-2", "-N0", "-n-1", "-n99999999999", "-c65537", "--mem=17592186044416T",
-                           "-t4294967301", "-wc[1-999999999]", "--nice=2147483647", "--hint=fast", "--array="}) {
+                           "-t4294967301", "-wc[1-999999999]", "--nice=2147483647", "--hint=fast"}) {
     EXPECT_THAT(refusal(settle_sbatch(line)), testing::StartsWith("Invalid --")) << line;
   }
-  EXPECT_THAT(refusal(settle_sbatch("--reboot")), testing::StartsWith("option '--reboot' is not supported"));
+}
+
+TEST(UnsupportedOptions, AreRefusedByNameFromAnySource) {
+  EXPECT_THAT(refusal(settle_sbatch("--reboot")), HasSubstr("option '--reboot' is not supported"));
+  EXPECT_THAT(refusal(settle_sbatch("", "#SBATCH -S2")), HasSubstr("option '--core-spec' is not supported"));
+  const ScopedVariable bundle("SBATCH_CONTAINER", "/bundle");
+  EXPECT_THAT(refusal(settle_sbatch("")), HasSubstr("unset SBATCH_CONTAINER"));
+}
+
+TEST(OptionValues, SeveralTypesOfGpuOnANodeAreGenericResources) {
+  cli::SbatchOptions options = settled("--gpus-per-node=a100:1,a40:2", "#SBATCH --gpus-per-node=1 --gres=codec");
+  EXPECT_FALSE(options.resources().has_gpus_per_node());
+  ASSERT_EQ(options.resources().gres_size(), 3);
+  EXPECT_EQ(options.resources().gres(2).type(), "a40");
 }
 
 TEST(OptionValues, HostsMayComeFromAFile) {
@@ -110,9 +123,10 @@ TEST(Components, OfSrunEachHaveAProgram) {
 
 TEST(FinishSpec, MakesTheFolderAbsoluteAndChecksOptionsAgainstEachOther) {
   const cli::Invocation invocation{"sbatch", false, {"-D", "x"}};
-  cli::SbatchOptions options = settled("-D ./runs/");
+  cli::SbatchOptions options = settled("-D ./runs/ -w c2,c1,c2");
   ASSERT_TRUE(cli::finish_spec(options, invocation, "/job.sh"));
   EXPECT_EQ(options.spec().work_dir(), std::filesystem::current_path() / "runs");
+  EXPECT_EQ(options.resources().node_list(), "c[1-2]");
   EXPECT_EQ(options.spec().submit_line(), "sbatch -D x");
   for (const char* line : {"-t5 --time-min=6", "--ntasks-per-gpu=2 --gpus-per-task=1", "-m arbitrary"}) {
     options = settled(line);

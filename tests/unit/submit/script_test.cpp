@@ -23,6 +23,10 @@ TEST(Directives, AreSplitAsAShellWouldWithoutExpansion) {
   EXPECT_EQ(directive_words("#SBATCH --comment=\"a\u00a0\u2013\" # b\u00a0"), "--comment=a\u00a0\u2013");
 }
 
+TEST(Directives, HaveAnOldSpellingAndNoContinuation) {
+  EXPECT_EQ(directive_words("#SLURM settings\n#SLURM -t5\n#SBATCH -n2 \\\n# -c2"), "-t5|-n2");
+}
+
 TEST(Directives, EndAtTheFirstCommand) {
   EXPECT_EQ(directive_words("#!/bin/sh\n\n  # note\n##SBATCH -a\n #SBATCH -b\n#sbatch -c\n#SBATCH -d\nls\n#SBATCH -e"),
             "-d");
@@ -47,13 +51,13 @@ TEST(Directives, OfPbsAndLsfAreTranslated) {
   const auto translated = [](std::string_view line) { return directive_words(line, cli::Dialect::kForeign); };
   EXPECT_EQ(translated("#PBS -N x -qdebug -j oe -V -m ae"),
             "--job-name=x|--partition=debug|--mail-type=FAIL|--mail-type=END");
-  EXPECT_EQ(translated("#PBS -l nodes=2:ppn=4,walltime=600"), "--nodes=2|--ntasks=8|--time=0:600");
+  EXPECT_EQ(translated("#PBS -l nodes=2:ppn=4,walltime=1:00:00"), "--nodes=2|--ntasks=8|--time=1:00:00");
   EXPECT_EQ(translated("#PBS -l select=2:ncpus=4:mpiprocs=2:mem=1gb"),
             "--mem=1gb|--ntasks-per-node=2|--mincpus=4|--cpus-per-task=2|--nodes=2");
   EXPECT_EQ(translated("#PBS -W depend=afterok:4 -a 203006010830"), "--dependency=afterok:4|--begin=2030-06-01T08:30");
   EXPECT_EQ(translated("#BSUB -W 1:30 -n 2,4 -x"), "--time=1:30:00|--ntasks=4|--exclusive");
   EXPECT_EQ(translated("#PBS_JOBID is not set here"), "");
-  EXPECT_EQ(settled("", "#SBATCH -J ours\n#PBS -N theirs").spec().name(), "ours");
+  EXPECT_EQ(settled("", "#SBATCH -J ours\n#PBS -N theirs").spec().name(), "theirs");
   EXPECT_FALSE(settled("", "#PBS -N theirs\n#SBATCH --ignore-pbs").spec().has_name());
 }
 

@@ -56,7 +56,7 @@ TEST(Dependencies, AreShownOneJobAtATime) {
   const auto shown = [](std::string_view text) { return format_dependencies(accepted(parse_dependencies(text))); };
   EXPECT_EQ(shown("afterok:1:2_3,singleton"), "afterok:1(unfulfilled),afterok:2_3(unfulfilled),singleton(unfulfilled)");
   EXPECT_EQ(shown("after:4+10?AfterCorr:5_*"), "after:4+10(unfulfilled)?aftercorr:5(unfulfilled)");
-  EXPECT_EQ(shown("7"), "afterany:7(unfulfilled)");
+  EXPECT_EQ(shown("7,afterany:7"), "afterany:7(unfulfilled)");
   EXPECT_EQ(shown(shown("afternotok:1,singleton")), shown("afternotok:1,singleton"));
   EXPECT_EQ(shown("0"), "");
   for (const char* text :
