@@ -23,6 +23,11 @@ bool add_uncommented(std::string_view text, std::string& line) {
   return true;
 }
 
+Status refuse_pasted_space(std::string_view word) {
+  if (word.find("\u00a0") == std::string_view::npos) return {};
+  return fail(Error{.message = fmt::format("'{}' has a non-breaking space", word), .cure = "type a plain one"});
+}
+
 Result<std::string_view> read_value(Cursor& cursor) {
   const bool spaced = !cursor.take_while(kBlanks).empty();
   if (cursor.skip("\"")) {
@@ -34,6 +39,7 @@ Result<std::string_view> read_value(Cursor& cursor) {
   const std::string_view word = ahead.take_until(kBlanks);
   // In "Reason= State=DOWN" the first value is empty. A key begins with a capital, unlike the flags in a list.
   if (spaced && word.find('=') != std::string_view::npos && word[0] >= 'A' && word[0] <= 'Z') return "";
+  SPUR_CHECK(refuse_pasted_space(word));
   cursor = ahead;
   return word;
 }
@@ -48,6 +54,7 @@ Result<std::vector<Pair>> Line::pairs() const {
   std::vector<Pair> found;
   for (Cursor cursor(trim(text)); !cursor.at_end(); cursor.take_while(kBlanks)) {
     const std::string_view key = cursor.take_until("= \t");
+    SPUR_CHECK(refuse_pasted_space(key));
     cursor.take_while(kBlanks);
     if (key.empty() || !cursor.skip("=")) {
       return fail(Error{.message = fmt::format("'{}' is not of the form Key=Value", key),
@@ -62,6 +69,11 @@ Result<std::vector<Pair>> Line::pairs() const {
 Status LineReader::read(const std::string& path, std::string_view text) {
   const std::string clean = without_windows_marks(text);
   const std::vector<std::string_view> pieces = split(clean, '\n');
+  // Read as one line, such a file would be one long comment.
+  if (trim(pieces.front()).find('\r') != std::string_view::npos) {
+    return fail(Error{.message = fmt::format("{}:1: its lines end in a bare carriage return", path),
+                      .cure = "save it with Unix line ends"});
+  }
   for (std::size_t next = 0; next < pieces.size();) {
     Line line{path, next + 1};
     for (bool goes_on = true; goes_on && next < pieces.size();) goes_on = add_uncommented(pieces[next++], line.text);

@@ -115,6 +115,7 @@ Result<std::vector<NodeDefinition>> define_nodes(std::string_view names, const N
   std::vector<NodeDefinition> nodes;
   for (std::size_t i = 0; i < all.size(); ++i) {
     node.name = all[i];
+    if (node.name.find_first_of("=/") != std::string::npos) return fail("'{}' is not a name for a node", node.name);
     node.host = SPUR_TRY(share_of(line.hosts, i, all.size(), "NodeHostname")).value_or(node.name);
     node.address = SPUR_TRY(share_of(line.addresses, i, all.size(), "NodeAddr")).value_or(node.host);
     node.port = SPUR_TRY(share_of(line.ports, i, all.size(), "Port"));

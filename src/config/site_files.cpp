@@ -32,6 +32,7 @@ Result<Site> load_site(const std::optional<std::string>& path) {
   if (!path) return config::read_slurm_file(std::nullopt, "");
   const std::string text = SPUR_TRY(config::read_config_file(*path));
   Site site = SPUR_TRY(config::read_slurm_file(path, text));
+  if (trim(text).empty()) site.warnings.push_back(*path + ": the file is empty, so every setting has its default");
   SPUR_CHECK(read_companion("gres.conf", config::read_gres_file, site));
   SPUR_CHECK(read_companion("cgroup.conf", read_cgroup_file, site));
   return site;

@@ -31,6 +31,12 @@ TEST_F(ConfigFiles, AreTheSameAsSavedOnWindows) {
   EXPECT_EQ(accepted(load_contact(path)).cluster, "bed");
 }
 
+TEST_F(ConfigFiles, AreNeverSilentlyTakenForEmpty) {
+  EXPECT_THAT(refusal(load_site(write("slurm.conf", "# site\rKillWait=4\r"))), testing::HasSubstr("carriage return"));
+  EXPECT_THAT(accepted(load_site(write("slurm.conf", "\n"))).warnings,
+              testing::ElementsAre(testing::HasSubstr("empty")));
+}
+
 TEST_F(ConfigFiles, AnErrorNamesTheFileThatItIsIn) {
   const std::string path = write("slurm.conf", "\nInclude nodes.conf\n");
   EXPECT_THAT(refusal(load_site(path)), testing::StartsWith(path + ":2: " + folder / "nodes.conf: No such file"));
@@ -58,7 +64,7 @@ TEST_F(ConfigFiles, CommandsOverlookMistakesThatDoNotConcernThem) {
 TEST_F(ConfigFiles, CgroupConfIsWarnedOfWhereItWouldLoosenConfinement) {
   const std::string cgroup =
       write("cgroup.conf", "CgroupPlugin=autodetect\nConstrainCores=yes\nConstrainRAMSpace=no\n");
-  EXPECT_THAT(accepted(load_site(write("slurm.conf", ""))).warnings,
+  EXPECT_THAT(accepted(load_site(write("slurm.conf", "KillWait=1"))).warnings,
               testing::ElementsAre(testing::StartsWith(cgroup + ":3: ConstrainRAMSpace=no is not supported")));
   EXPECT_THAT(accepted(load_site(write("slurm.conf", "TaskPlugin=task/none"))).warnings, testing::IsEmpty());
 }

@@ -92,6 +92,8 @@ TEST(SlurmConf, AMistakeNamesItsLineAndCause) {
       {"just words", "'just' is not of the form Key=Value"},
       {"SchedulerParameters=requeue_delay=x", "requeue_delay: 'x'"},
       {"EnforcePartLimits=sometimes", "sometimes"},
+      {"NodeName=m\u00a0CPUs=2", "non-breaking space"},
+      {"NodeName=\"m CPUs=2\"", "'CPUs=2' is not a name"},
       {"NodeName=n1", "n1 is defined twice"},
       {"NodeName=m Reason=\"open", "quote is not closed"},
       {"NodeName=m Sockets=1000 CoresPerSocket=1000", "at most 65533 CPUs"},
