@@ -60,6 +60,46 @@ TEST_F(SqliteStoreTest, AllItsFilesArePrivate) {
   EXPECT_EQ(files, 4);
 }
 
+TEST_F(SqliteStoreTest, ReadsAllOfFormatOne) {
+  run_sql(contents(FIXTURES "/format-1.sql"));
+  const std::unique_ptr<Store> store = open().value();
+  const pb::Records live = store->load(from_epoch(1'798'207'846), kMinJobAge).value();
+  EXPECT_EQ(live.store_id().size(), 16);
+  EXPECT_EQ(live.counters().last_job(), 3);
+  ASSERT_EQ(live.jobs_size(), 3);
+  EXPECT_EQ(live.jobs(0).state(), pb::JOB_FAILED);
+  EXPECT_EQ(live.jobs(0).exit().code(), 3);
+  EXPECT_EQ(live.jobs(1).hold(), pb::HELD_BY_USER);
+  EXPECT_EQ(live.jobs(1).array().waiting(0).last(), 5);
+  EXPECT_EQ(live.jobs(1).array().throttle(), 2);
+  EXPECT_EQ(live.jobs(2).attempt(), 1);
+  EXPECT_EQ(live.jobs(2).uid(), 5001);
+  EXPECT_EQ(live.jobs(2).spec().name(), "running");
+  EXPECT_EQ(live.jobs(2).nodes(0).gpus(1).type(), "a100");
+  ASSERT_EQ(live.steps_size(), 2);
+  EXPECT_EQ(live.steps(1).key().size(), 32);
+  ASSERT_EQ(live.nodes_size(), 5);
+  EXPECT_EQ(live.nodes(1).outage().reason(), "fans");
+  EXPECT_EQ(live.partitions(0).settings(0).value(), "90");
+  EXPECT_EQ(live.receipts_size(), 6);
+
+  const pb::Payload payload = store->payload(live.jobs(1).payload()).value();
+  EXPECT_THAT(payload.script(), HasSubstr("echo task"));
+  EXPECT_THAT(payload.process().environment(), testing::StartsWith("PATH="));
+  EXPECT_EQ(payload.process().umask(), 022);
+
+  pb::ListHistory everything;
+  everything.set_every_attempt(true);
+  everything.set_with_steps(true);
+  const pb::JobList history = store->history(everything).value();
+  ASSERT_EQ(history.jobs_size(), 4);
+  EXPECT_EQ(history.jobs(2).record().state(), pb::JOB_REQUEUED);
+  EXPECT_EQ(history.jobs(2).steps(1).name(), "sleep");
+
+  add_job(records, {.id = 4});
+  EXPECT_TRUE(save(*store, records));
+}
+
 TEST_F(SqliteStoreTest, ASecondControllerIsKeptOut) {
   std::unique_ptr<Store> first = open().value();
   EXPECT_EQ(open().error().code, Errc::kBusy);
