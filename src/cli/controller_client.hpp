@@ -33,7 +33,7 @@ class ControllerClient {
   virtual std::uint64_t send(pb::Request request, Patience patience, OnReply on_reply) = 0;
   // The callback will not be called, and the controller stops waiting on the request's behalf.
   virtual void withdraw(std::uint64_t tag) = 0;
-  // Runs the loop until the reply has come.
+  // Runs the loop until the reply has come, so a callback must use send().
   virtual Result<pb::Reply> call(pb::Request request, Patience patience = Patience::kBrief) = 0;
 
   virtual net::Loop& loop() = 0;

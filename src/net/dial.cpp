@@ -165,8 +165,8 @@ std::unique_ptr<Pending> dial(Loop& loop, const std::string& host, std::uint16_t
 }
 
 void prepare_tls() {
-  // OpenSSL finds each algorithm when it is first used, so a handshake with ourselves does the rest of the loading.
-  start_thread([] { auto client = Tls::client(std::string(kMungeIdentity), std::string(kMungeKey)); });
+  // OpenSSL finds each algorithm when it is first used, so beginning a handshake does the rest of the loading.
+  start_thread([] { Tls::client(std::string(kMungeIdentity), std::string(kMungeKey)); });
 }
 
 }  // namespace spur::net

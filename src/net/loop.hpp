@@ -19,7 +19,8 @@ class Loop {
   Loop();
   ~Loop();
 
-  // Until stop(), even with nothing to wait for. It may be run again afterwards.
+  // Until stop(), even with nothing to wait for. It may be run again afterwards, but not from a callback.
+  // A stop() that comes before it makes it return at once.
   void run();
   void stop();
   // Calls it later, on the loop's thread. The only member that other threads may use.
