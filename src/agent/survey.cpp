@@ -3,6 +3,7 @@
 #include <sys/statvfs.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -26,6 +27,16 @@ std::uint64_t disk_mb(const std::string& path) {
   return ::statvfs(path.c_str(), &system) == 0 ? system.f_blocks * system.f_frsize >> 20U : 0;
 }
 
+// Takes the GPUs whose device files are missing off the line, and says whether it still stands for anything.
+bool keep_present_gpus(pb::GresLine& line) {
+  if (line.name() != "gpu" || line.files().empty()) return true;
+  auto& files = *line.mutable_files();
+  const auto is_missing = [](const std::string& file) { return ::access(file.c_str(), F_OK) != 0; };
+  files.erase(std::remove_if(files.begin(), files.end(), is_missing), files.end());
+  line.clear_count();
+  return !files.empty();
+}
+
 }  // namespace
 
 pb::Survey survey_machine(const Processors& processors, const Site& site, const std::string& node) {
@@ -41,7 +52,9 @@ pb::Survey survey_machine(const Processors& processors, const Site& site, const 
   measured.mutable_gpus()->Add(gpus.begin(), gpus.end());
 
   survey.set_has_gres_conf(site.gres.has_value());
-  for (pb::GresLine& line : gres_lines_for(site, node)) *survey.add_gres() = std::move(line);
+  for (pb::GresLine& line : gres_lines_for(site, node)) {
+    if (site.policy.config_overrides || keep_present_gpus(line)) *survey.add_gres() = std::move(line);
+  }
 
   utsname system{};
   ::uname(&system);
