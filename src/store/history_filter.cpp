@@ -58,7 +58,9 @@ bool in_history(const pb::ListHistory& query, const pb::JobRecord& job) {
   const bool has_period = query.has_since() || query.has_until();
   const Period period{query.since(), query.has_until() ? query.until() : kForever};
   if (filter.states().empty() && !filter.completing()) {
-    return !has_period || (eligible_at(job) != 0 && eligible_at(job) <= period.until && ended_at(job) >= period.since);
+    // A job that is asked for by its id is listed even while it is held.
+    const std::int64_t from = filter.jobs().empty() ? eligible_at(job) : job.submit_time();
+    return !has_period || (from != 0 && from <= period.until && ended_at(job) >= period.since);
   }
   if (filter.completing() && is_completing(job) && job.end_time() <= period.until) return true;
   return std::any_of(filter.states().begin(), filter.states().end(),
