@@ -180,6 +180,9 @@ Answer act_on_jobs(State& state, const Call& call) {
 
   std::vector<Job*> jobs;
   const bool administrator = is_administrator(state, call.caller.uid);
+  const auto& users = filter.uids();
+  if (!administrator && !users.empty() && std::find(users.begin(), users.end(), call.caller.uid) == users.end())
+    return denied("the jobs belong to another user");
   for (auto& [id, job] : state.jobs) {
     if (!job.finished() && (administrator || job.record.uid() == call.caller.uid) && matches_in_queue(filter, job))
       jobs.push_back(&job);
