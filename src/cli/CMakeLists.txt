@@ -1,4 +1,4 @@
-spur_library(spur_cli SOURCES command.cpp controller_client.cpp controller_route.cpp USES spur_config spur_net)
+spur_library(spur_cli SOURCES command.cpp controller_client.cpp controller_route.cpp host_file.cpp USES spur_config spur_net)
 
 foreach(group submit run views local)
   add_subdirectory(${group})
@@ -7,4 +7,4 @@ endforeach()
 spur_program(spur IN bin
   SOURCES main.cpp
   USES spur_cli_local spur_cli_run spur_cli_submit spur_cli_views
-  LINKS sacct salloc sattach sbatch sbcast scancel scontrol sinfo squeue srun)
+  LINKS sacct sacctmgr salloc sattach sbatch sbcast scancel scontrol sinfo squeue srun)

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "base/file.hpp"
 #include "base/host.hpp"
 #include "base/text.hpp"
+#include "cli/host_file.hpp"
 #include "model/limits.hpp"
 #include "syntax/cursor.hpp"
 #include "syntax/distribution.hpp"
@@ -22,29 +22,8 @@ namespace {
 constexpr std::int32_t kMostNice = 2'147'483'645;
 constexpr std::int32_t kUsualNice = 100;
 constexpr std::uint32_t kTopPriority = 4'294'967'293;
-constexpr std::size_t kLargestHostFile = 16U << 20U;
 
-// Names or lists, any number to a line, each perhaps with "*COUNT" after it.
-Result<std::string> hosts_in_file(std::string_view path) {
-  const std::string text = without_windows_marks(SPUR_TRY(read_file(std::string(path), kLargestHostFile)));
-  std::vector<std::string> names;
-  for (const std::string_view line : split(text, '\n')) {
-    for (const std::string& entry : SPUR_TRY(expand_hosts(line.substr(0, line.find('#'))))) {
-      Cursor cursor(entry);
-      const std::string name(cursor.take_until("*"));
-      const std::uint32_t times = cursor.skip("*") ? SPUR_TRY(count<limits::kHostsInList>(cursor.rest())) : 1;
-      names.insert(names.end(), times, name);
-      if (names.size() > limits::kHostsInList) return fail("{} has more than {} names", path, limits::kHostsInList);
-    }
-  }
-  if (names.empty()) return fail("{} names no host", path);
-  return fold_hosts(names);
-}
-
-Result<std::string> hosts(std::string_view text) {
-  if (text.find('/') != std::string_view::npos) return hosts_in_file(text);
-  return fold_hosts(SPUR_TRY(expand_hosts(text)));
-}
+Result<std::string> hosts(std::string_view text) { return fold_hosts(SPUR_TRY(read_hosts(text))); }
 
 }  // namespace
 
@@ -120,7 +99,7 @@ Status node_list(JobOptions& options, std::string_view text) {
 }
 
 Status node_file(JobOptions& options, std::string_view path) {
-  options.resources().set_node_list(SPUR_TRY(hosts_in_file(path)));
+  options.resources().set_node_list(fold_hosts(SPUR_TRY(read_host_file(path))));
   return {};
 }
 

@@ -2,6 +2,8 @@
 
 namespace spur::cli {
 
-std::vector<const Command*> views_commands() { return {&kSqueue, &kSinfo, &kShow, &kScancel, &kSacct, &kScontrol}; }
+std::vector<const Command*> views_commands() {
+  return {&kSqueue, &kSinfo, &kShow, &kScancel, &kSacct, &kScontrol, &kSacctmgr};
+}
 
 }  // namespace spur::cli

@@ -13,6 +13,7 @@ extern const Command kScancel;
 extern const Command kSacct;
 extern const Command kScontrol;
 extern const Command kShow;
+extern const Command kSacctmgr;
 
 std::vector<const Command*> views_commands();
 

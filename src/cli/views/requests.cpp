@@ -1,5 +1,12 @@
 #include "cli/views/requests.hpp"
 
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "cli/views/facts/job_row.hpp"
+#include "model/index_set.hpp"
+
 namespace spur::cli {
 namespace {
 
@@ -7,23 +14,43 @@ namespace {
 template <class Query>
 Status visit_pages(ControllerClient& controller, const pb::Request& request, Query& query, View& view,
                    const JobVisitor& visit) {
+  std::optional<Result<pb::Reply>> arrived;
+  const auto ask = [&] {
+    controller.send(request, ControllerClient::Patience::kBrief, [&](Result<pb::Reply> reply) {
+      arrived = std::move(reply);
+      controller.loop().stop();
+    });
+  };
+  ask();
   do {
-    const pb::Reply reply = SPUR_TRY(controller.call(request));
+    while (!arrived) controller.loop().run();
+    const pb::Reply reply = SPUR_TRY(*std::exchange(arrived, std::nullopt));
     const pb::JobList& page = reply.jobs();
+    query.set_cursor(page.next());
+    // The controller fills the next page while this one is being laid out.
+    if (page.next() != 0) ask();
     view.now = from_epoch(page.now());
     view.cluster = page.cluster();
     for (const pb::JobInfo& job : page.jobs()) visit(job);
-    query.set_cursor(page.next());
   } while (query.cursor() != 0);
   return {};
+}
+
+bool names_tasks(const pb::JobFilter& filter) {
+  return std::any_of(filter.jobs().begin(), filter.jobs().end(), [](const auto& id) { return !id.tasks().empty(); });
 }
 
 }  // namespace
 
 Status visit_queue(ControllerClient& controller, pb::ListJobs query, View& view, const JobVisitor& visit) {
+  // Whoever asks for 12_3 is answered with 12_3, though it still waits in its array's shared record.
+  const JobVisitor visit_named = [&](const pb::JobInfo& info) {
+    IndexSet(info.record().array().waiting()).size() == 1 ? for_each_task(info, visit) : visit(info);
+  };
+  const JobVisitor& chosen = names_tasks(query.filter()) ? visit_named : visit;
   pb::Request request;
   *request.mutable_list_jobs() = std::move(query);
-  return visit_pages(controller, request, *request.mutable_list_jobs(), view, visit);
+  return visit_pages(controller, request, *request.mutable_list_jobs(), view, chosen);
 }
 
 Status visit_history(ControllerClient& controller, pb::ListHistory query, View& view, const JobVisitor& visit) {

@@ -40,12 +40,4 @@ Result<std::vector<std::string>> split_typed_line(std::string_view line) {
   return words;
 }
 
-Result<std::string> hosts_or_file(std::string_view text) {
-  if (text.find('/') == std::string_view::npos) return std::string(text);
-  const std::string file = without_windows_marks(SPUR_TRY(read_file(std::string(text), kTypedBytes)));
-  std::vector<std::string_view> lines = split(file, '\n');
-  for (std::string_view& line : lines) line = line.substr(0, line.find('#'));
-  return join(lines, "\n");
-}
-
 }  // namespace spur::cli

@@ -1,4 +1,4 @@
-// What scancel and scontrol read besides their options.
+// What scancel and scontrol read from standard input.
 #pragma once
 
 #include <optional>
@@ -15,8 +15,5 @@ std::optional<std::string> read_typed_line(std::string_view prompt);
 
 // Spaces separate words, except within quotes of either kind. Nothing else is special.
 Result<std::vector<std::string>> split_typed_line(std::string_view line);
-
-// A host list as it is or, if the text has a slash in it, the list in the file that it names.
-Result<std::string> hosts_or_file(std::string_view text);
 
 }  // namespace spur::cli

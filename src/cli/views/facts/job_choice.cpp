@@ -103,9 +103,15 @@ Result<std::optional<pb::JobFilter>> to_filter(const JobChoice& choice) {
   return filter;
 }
 
-bool selects_step(const pb::JobFilter& filter, const pb::JobRecord& job, std::optional<std::uint32_t> step) {
-  return filter.jobs().empty() ||
-         std::any_of(filter.jobs().begin(), filter.jobs().end(), [&](const pb::JobSelector& selector) {
+StepChoice::StepChoice(const pb::JobFilter& filter) {
+  const auto& ids = filter.jobs();
+  if (std::any_of(ids.begin(), ids.end(), [](const pb::JobSelector& id) { return id.has_step(); })) {
+    selectors_.assign(ids.begin(), ids.end());
+  }
+}
+
+bool StepChoice::admits(const pb::JobRecord& job, std::optional<std::uint32_t> step) const {
+  return selectors_.empty() || std::any_of(selectors_.begin(), selectors_.end(), [&](const pb::JobSelector& selector) {
            return (!selector.has_step() || selector.step() == step) && selects(selector, job);
          });
 }

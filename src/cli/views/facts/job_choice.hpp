@@ -33,8 +33,17 @@ struct JobChoice {
 // The filter is absent if only states that no job of Spur's is ever in were named.
 Result<std::optional<pb::JobFilter>> to_filter(const JobChoice& choice);
 
-// Whether the filter's ids name this step of a job that they select, or name no step of it at all.
-bool selects_step(const pb::JobFilter& filter, const pb::JobRecord& job, std::optional<std::uint32_t> step);
+// The part of a filter that the controller leaves to the caller: the steps that its ids name.
+class StepChoice {
+ public:
+  explicit StepChoice(const pb::JobFilter& filter);
+
+  // For a job that the filter has picked. Without a step, whether it was named as a whole.
+  bool admits(const pb::JobRecord& job, std::optional<std::uint32_t> step) const;
+
+ private:
+  std::vector<pb::JobSelector> selectors_;  // Empty if none names a step.
+};
 
 // Names the record alone: an array's own id, or a leader's, would stand for all of it.
 pb::JobSelector selector_of(const pb::JobRecord& job);

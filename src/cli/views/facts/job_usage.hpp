@@ -15,6 +15,9 @@ inline std::uint64_t cpu_microseconds(const pb::Usage& usage) {
   return usage.user_microseconds() + usage.system_microseconds();
 }
 
+// As accounting has it: a job that started has none.
+inline std::string_view blocking_reason(const JobRow& row) { return row.has_started() ? "None" : row.reason(); }
+
 // From when it could have started until it did.
 Seconds time_planned(const JobRow& row);
 Seconds time_suspended(const JobRow& row);

@@ -44,7 +44,7 @@ bool has_base(const NodeState& state) {
 
 // Those without a test never occur here.
 constexpr NodeStateTest kNodeStateTests[] = {
-    {"allocated", "alloc", has_base<Base::kAllocated>},
+    {"allocated", "alloc", [](const NodeState& state) { return state.base >= Base::kAllocated; }},  // Even in part.
     {"completing", "comp", [](const NodeState& state) { return state.completing; }},
     {"down", "down", has_base<Base::kDown>},
     {"drain", "drain", [](const NodeState& state) { return state.drain; }},

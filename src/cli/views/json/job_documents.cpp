@@ -254,7 +254,7 @@ JsonObject history_json(const JobRow& row) {
   json.text("association/cluster", row.view.cluster);
   json.text("association/user", row.view.user(job.uid()));
   json.words("state/current", {std::string(state_name(job.state()))});
-  json.text("state/reason", row.reason());
+  json.text("state/reason", blocking_reason(row));
   json.text("kill_request_user", job.has_cancelled_by() ? row.view.user(job.cancelled_by()) : "");
   json.number("array/job_id", job.array().job());
   json.boxed("array/task_id", job.array().task(), job.array().has_task());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/views/facts/job_usage.hpp"
 #include "cli/views/facts/tres.hpp"
 #include "model/job_state.hpp"
 #include "syntax/constraint.hpp"
@@ -57,9 +58,7 @@ Result<std::optional<pb::ListHistory>> history_query(const HistoryChoice& choice
     jobs.users = std::to_string(caller);
   }
   std::optional<pb::JobFilter> filter = SPUR_TRY(to_filter(jobs));
-  // The history has no such state: a job is in it with its outcome from the moment that it ends.
-  if (!filter || (filter->completing() && filter->states().empty())) return std::nullopt;
-  filter->clear_completing();
+  if (!filter) return std::nullopt;
   if (choice.without_steps) {
     for (pb::JobSelector& selector : *filter->mutable_jobs()) selector.clear_step();
   }
@@ -77,7 +76,7 @@ bool passes(const HistoryChoice& choice, const JobRow& row) {
     if (!limits.contain(row.job.time_limit_minutes())) return false;
   }
   if (choice.constraints && !asks_for_features(row, *choice.constraints)) return false;
-  if (choice.reasons && !has_item(split_list(*choice.reasons), row.reason())) return false;
+  if (choice.reasons && !has_item(split_list(*choice.reasons), blocking_reason(row))) return false;
   return choice.node_count.contain(row.job.nodes_size()) && choice.cpu_count.contain(cpus_in(row.job.nodes()));
 }
 

@@ -44,7 +44,7 @@ Cell job_cpus(Job row) { return cpus_in(row.job.nodes()); }
 Cell step_cpus(Step row) { return cpus_in(row.step.nodes()); }
 Cell step_nodes(Step row) { return row.step.nodes_size(); }
 Cell step_start(Step row) { return date_or(row.step.start_time(), "Unknown"); }
-Cell suspended(Job row) { return full_duration(time_suspended(row)); }
+Cell suspended(Job row) { return Cell::Clock{time_suspended(row)}; }
 Cell quality_of_service(Job row) { return row.spec.qos(); }
 
 Seconds job_cpu_time(Job row) { return row.time_used() * static_cast<std::int64_t>(cpus_in(row.job.nodes())); }
@@ -102,15 +102,15 @@ constexpr HistoryField kFields[] = {
     {"ConsumedEnergy", 14},
     {"ConsumedEnergyRaw", 17},
     {"Container", 19},
-    {"CPUTime", 10, "Elapsed times AllocCPUS", [](Job row) -> Cell { return full_duration(job_cpu_time(row)); },
-     [](Step row) -> Cell { return full_duration(step_cpu_time(row)); }},
+    {"CPUTime", 10, "Elapsed times AllocCPUS", [](Job row) -> Cell { return Cell::Clock{job_cpu_time(row)}; },
+     [](Step row) -> Cell { return Cell::Clock{step_cpu_time(row)}; }},
     {"CPUTimeRAW", 10, "the same in seconds", [](Job row) -> Cell { return job_cpu_time(row).count(); },
      [](Step row) -> Cell { return step_cpu_time(row).count(); }},
     {"DBIndex", 10},
     {"DerivedExitCode", 15, "the worst exit of a job's steps",
      [](Job row) -> Cell { return format_exit(row.job.derived_exit()); }},
-    {"Elapsed", 10, "how long it ran", [](Job row) -> Cell { return full_duration(row.time_used()); },
-     [](Step row) -> Cell { return full_duration(row.step_time_used()); }},
+    {"Elapsed", 10, "how long it ran", [](Job row) -> Cell { return Cell::Clock{row.time_used()}; },
+     [](Step row) -> Cell { return Cell::Clock{row.step_time_used()}; }},
     {"ElapsedRaw", 10, "the same in seconds", [](Job row) -> Cell { return row.time_used().count(); },
      [](Step row) -> Cell { return row.step_time_used().count(); }},
     {"Eligible", 19, "from when it could start", [](Job row) { return date_or(row.job.eligible_time(), "Unknown"); },
@@ -160,14 +160,14 @@ constexpr HistoryField kFields[] = {
     {"NTasks", 8, "how many tasks a step had", nullptr, [](Step row) -> Cell { return tasks_in(row.step.nodes()); }},
     {"OriginalSLUID", 14},
     {"Partition", 10, "where it ran, or may", [](Job row) -> Cell { return row.partition(); }},
-    {"Planned", 10, "from Eligible to Start", [](Job row) -> Cell { return full_duration(time_planned(row)); }},
-    {"PlannedCPU", 10, "Planned times ReqCPUS", [](Job row) -> Cell { return full_duration(planned_cpu_time(row)); }},
+    {"Planned", 10, "from Eligible to Start", [](Job row) -> Cell { return Cell::Clock{time_planned(row)}; }},
+    {"PlannedCPU", 10, "Planned times ReqCPUS", [](Job row) -> Cell { return Cell::Clock{planned_cpu_time(row)}; }},
     {"PlannedCPURAW", 10, "the same in seconds", [](Job row) -> Cell { return planned_cpu_time(row).count(); }},
     {"Priority", 10, "its priority", [](Job row) -> Cell { return row.job.priority(); }},
     {"QOS", 10, "its quality of service", quality_of_service},
     {"QOSRAW", 6},
     {"QOSREQ", 10, "the same as QOS", quality_of_service},
-    {"Reason", 22, "why it is held, or why it ended", [](Job row) -> Cell { return row.reason(); }},
+    {"Reason", 22, "what kept it from starting", [](Job row) -> Cell { return blocking_reason(row); }},
     {"ReqCPUFreq", 10},
     {"ReqCPUFreqGov", 13},
     {"ReqCPUFreqMax", 13},

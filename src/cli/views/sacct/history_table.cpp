@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
-#include "cli/views/facts/job_choice.hpp"
 #include "cli/views/table/layout.hpp"
 
 namespace spur::cli {
@@ -20,8 +19,11 @@ const HistoryField* find_history_field(std::string_view name) {
   return abbreviated;
 }
 
-std::string with_plus_if_cut(const std::string& text, std::size_t width) {
-  return width == 0 || text.size() <= width ? text : std::string(cut_to(text, width - 1)) + '+';
+// Text that is too wide ends in a plus sign. A date loses its end, so that Start%10 is the day.
+std::string fitted(const Cell& cell, const View& view, std::size_t width) {
+  std::string text = cell.text(view);
+  if (width == 0 || text.size() <= width || cell.is_quantity()) return text;
+  return cell.is_date() ? std::string(cut_to(text, width)) : std::string(cut_to(text, width - 1)) + '+';
 }
 
 }  // namespace
@@ -39,9 +41,9 @@ Status HistoryTable::add_columns(std::string_view item) {
   std::optional<int> width;
   if (percent != std::string_view::npos && percent + 1 != item.size()) {
     width = to_integer<int>(item.substr(percent + (item[percent + 1] == '+' ? 2 : 1)));
-    if (!width || *width > int{kWidestColumn} || *width < -int{kWidestColumn}) {
+    if (!width || *width == 0 || *width > int{kWidestColumn} || *width < -int{kWidestColumn}) {
       return fail(Error{.message = fmt::format("Invalid field requested: \"{}\"", item),
-                        .cause = fmt::format("a width is a number, up to {}", kWidestColumn)});
+                        .cause = fmt::format("a width is a number from 1 to {}", kWidestColumn)});
     }
   }
   if (equal_ignoring_case(name, "ALL")) {
@@ -69,17 +71,17 @@ void HistoryTable::append_row(std::string& output, TextOf text_of) const {
   output += '\n';
 }
 
-void HistoryTable::add(const JobRow& row, const pb::JobFilter& filter) {
+void HistoryTable::add(const JobRow& row, const StepChoice& choice) {
   std::string lines;
-  if (selects_step(filter, row.job, std::nullopt)) {
+  if (choice.admits(row.job, std::nullopt)) {
     append_row(lines, [&](const HistoryField& field, std::size_t width) {
-      return field.of_job != nullptr ? with_plus_if_cut(field.of_job(row).text(row.view), width) : "";
+      return field.of_job != nullptr ? fitted(field.of_job(row), row.view, width) : "";
     });
   }
   for (const pb::StepRecord& step : row.info.steps()) {
-    if (!selects_step(filter, row.job, step.id())) continue;
+    if (!choice.admits(row.job, step.id())) continue;
     append_row(lines, [&](const HistoryField& field, std::size_t width) {
-      return field.of_step != nullptr ? with_plus_if_cut(field.of_step({row, step}).text(row.view), width) : "";
+      return field.of_step != nullptr ? fitted(field.of_step({row, step}), row.view, width) : "";
     });
   }
   std::string key;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/result.hpp"
+#include "cli/views/facts/job_choice.hpp"
 #include "cli/views/sacct/history_fields.hpp"
 #include "cli/views/table/sorted_rows.hpp"
 
@@ -22,8 +23,7 @@ class HistoryTable {
   // `format` is as in "JobID,JobName%30,State%-12". A name may be abbreviated.
   static Result<HistoryTable> create(std::string_view format, Style style);
 
-  // The rows that the filter's ids name.
-  void add(const JobRow& row, const pb::JobFilter& filter);
+  void add(const JobRow& row, const StepChoice& choice);
   std::string text(bool with_header);
 
  private:

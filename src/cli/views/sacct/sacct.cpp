@@ -29,6 +29,7 @@ struct Sacct : HistoryChoice {
   bool list_states = false;
   std::string clusters;
   std::optional<std::string> fields;
+  std::optional<std::string> preset_fields;  // They come after the others.
   HistoryTable::Style style;
   std::string delimiter = "|";
   std::optional<char> unit;
@@ -51,7 +52,7 @@ Status add_items(Sacct& settings, std::string_view items) {
 
 template <const std::string_view& Preset>
 Status add_fields(Sacct& settings, std::string_view /*value*/) {
-  return add_items<&Sacct::fields>(settings, Preset);
+  return add_items<&Sacct::preset_fields>(settings, Preset);
 }
 
 template <bool EndsWithDelimiter>
@@ -198,7 +199,8 @@ class HistoryReader {
     if (style.delimiter) style.delimiter = settings_.delimiter;
     const std::string usual = text_or(environment_variable("SACCT_FORMAT").value_or(""), kDefaultHistoryFields);
     HistoryTable rows = SPUR_TRY(HistoryTable::create(settings_.fields.value_or(usual), style));
-    SPUR_CHECK(read([&](const JobRow& row) { rows.add(row, query_->filter()); }));
+    const StepChoice steps(query_.value_or(pb::ListHistory()).filter());
+    SPUR_CHECK(read([&](const JobRow& row) { rows.add(row, steps); }));
     return rows.text(!settings_.no_header);
   }
 
@@ -210,13 +212,14 @@ class HistoryReader {
 
   Result<std::string> scripts() {
     if (!settings_.jobs) return fail("--batch-script needs the jobs to be named with -j");
-    std::vector<std::pair<std::uint32_t, std::string>> jobs;
-    SPUR_CHECK(read([&](const JobRow& row) { jobs.emplace_back(row.job.id(), format_job_id(row.job)); }));
+    std::vector<pb::JobRecord> jobs;
+    SPUR_CHECK(read([&](const JobRow& row) { jobs.push_back(row.job); }));
     std::string text;
-    for (const auto& [id, name] : jobs) {
-      const Result<std::string> script = fetch_script(controller_, id);
-      if (!script && script.error().code != Errc::kNotFound) return script;
-      if (!settings_.no_header) text += fmt::format("Batch Script for {}\n{:-<80}\n", name, "");
+    for (const pb::JobRecord& job : jobs) {
+      const Result<std::string> script =
+          job.spec().kind() == pb::JobSpec::BATCH ? fetch_script(controller_, job.id()) : "";
+      if (!script && script.error().code != Errc::kNotFound) return fail(script.error());
+      if (!settings_.no_header) text += fmt::format("Batch Script for {}\n{:-<80}\n", format_job_id(job), "");
       text += text_or(script.value_or(""), "NONE\n") + '\n';
     }
     return text;
@@ -249,6 +252,7 @@ Result<int> run_sacct(const Invocation& invocation) {
   if (settings.inquiry != Inquiry::kNone) return answer(settings.inquiry, kSacct, invocation);
   if (settings.list_fields) return print_output(list_field_names(history_field_names()));
   if (settings.list_states) return print_output(in_four_columns(job_state_names()));
+  if (settings.preset_fields) SPUR_CHECK(add_items<&Sacct::fields>(settings, *settings.preset_fields));
   if (!operands.empty()) {
     return fail(Error{.message = fmt::format("Unknown arguments: {}", join(operands, " ")),
                       .cure = "to choose jobs, give their ids to -j with commas between them"});

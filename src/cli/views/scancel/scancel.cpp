@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "cli/host_file.hpp"
 #include "cli/views/commands.hpp"
 #include "cli/views/facts/job_choice.hpp"
 #include "cli/views/facts/job_row.hpp"
@@ -34,7 +35,7 @@ Status set_cancel_signal(Scancel& settings, std::string_view value) {
 }
 
 Status set_cancel_nodes(Scancel& settings, std::string_view value) {
-  settings.nodes = SPUR_TRY(hosts_or_file(value));
+  settings.nodes = join(SPUR_TRY(read_hosts(value)), ",");
   return {};
 }
 
@@ -124,44 +125,59 @@ bool is_confirmed(const std::string& question) {
   return false;
 }
 
-// Those of the filter's jobs, or of their steps, that the user says yes to.
-Result<std::vector<pb::JobSelector>> confirm_each(ControllerClient& controller, const pb::ActOnJobs& order) {
+struct Target {
+  pb::JobSelector id;
+  std::string details;
+};
+
+// The unfinished jobs, or their steps, that the filter picks.
+Result<std::vector<Target>> find_targets(ControllerClient& controller, const pb::JobFilter& filter) {
   pb::ListJobs query;
-  *query.mutable_filter() = order.filter();
+  *query.mutable_filter() = filter;
   query.set_with_hidden(true);
   query.set_with_steps(true);
+  const StepChoice steps(filter);
   View view;
-  std::vector<std::pair<pb::JobSelector, std::string>> candidates;
+  std::vector<Target> targets;
   SPUR_CHECK(visit_queue(controller, query, view, [&](const pb::JobInfo& info) {
-    const pb::JobRecord& job = info.record();
-    if (has_ended(job.state())) return;
-    const std::string details = fmt::format("name={} partition={}", job.spec().name(), JobRow(info, view).partition());
-    pb::JobSelector selector = selector_of(job);
-    if (selects_step(order.filter(), job, std::nullopt)) {
-      candidates.emplace_back(selector, fmt::format("job_id={} {}", format_job_id(job), details));
-      return;
-    }
+    const JobRow row(info, view);
+    if (has_ended(row.job.state())) return;
+    Target target{selector_of(row.job), fmt::format("name={} partition={}", row.spec.name(), row.partition())};
+    if (steps.admits(row.job, std::nullopt)) return targets.push_back(target);
     for (const pb::StepRecord& step : info.steps()) {
-      if (!selects_step(order.filter(), job, step.id())) continue;
-      selector.set_step(step.id());
-      candidates.emplace_back(selector, fmt::format("step_id={} {}", format_job_id(selector), details));
+      target.id.set_step(step.id());
+      if (steps.admits(row.job, step.id())) targets.push_back(target);
     }
   }));
-  const std::string_view verb = order.action() == pb::ActOnJobs::CANCEL ? "Cancel" : "Signal";
-  std::vector<pb::JobSelector> confirmed;
-  for (const auto& [selector, description] : candidates) {
-    if (is_confirmed(fmt::format("{} {} [y/n]? ", verb, printable(description)))) confirmed.push_back(selector);
-  }
-  return confirmed;
+  return targets;
 }
 
-void announce(const Invocation& invocation, const pb::ActOnJobs& order) {
-  for (const pb::JobSelector& job : order.filter().jobs()) {
-    const std::string what = fmt::format("{} {}", job.has_step() ? "step" : "job", format_job_id(job));
-    print_notice(invocation, order.action() == pb::ActOnJobs::CANCEL
-                                 ? fmt::format("Terminating {}", what)
-                                 : fmt::format("Signal {} to {}", order.signal(), what));
+std::string_view kind_of(const pb::JobSelector& id) { return id.has_step() ? "step" : "job"; }
+
+// Leaves in the order only what the user says yes to, which may be nothing.
+Status confirm_each(ControllerClient& controller, pb::ActOnJobs& order) {
+  const std::vector<Target> targets = SPUR_TRY(find_targets(controller, order.filter()));
+  order.mutable_filter()->clear_jobs();
+  for (const Target& target : targets) {
+    if (is_confirmed(fmt::format("{} {}_id={} {} [y/n]? ",
+                                 order.action() == pb::ActOnJobs::CANCEL ? "Cancel" : "Signal", kind_of(target.id),
+                                 format_job_id(target.id), printable(target.details)))) {
+      *order.mutable_filter()->add_jobs() = target.id;
+    }
   }
+  return {};
+}
+
+Status announce(const Invocation& invocation, ControllerClient& controller, const pb::ActOnJobs& order) {
+  const std::vector<Target> targets = SPUR_TRY(find_targets(controller, order.filter()));
+  if (targets.empty() && order.filter().jobs().empty())
+    print_notice(invocation, "No active jobs match ALL job filters");
+  const std::string verb =
+      order.action() == pb::ActOnJobs::CANCEL ? "Terminating" : fmt::format("Signal {} to", order.signal());
+  for (const Target& target : targets) {
+    print_notice(invocation, fmt::format("{} {} {}", verb, kind_of(target.id), format_job_id(target.id)));
+  }
+  return {};
 }
 
 // The exit status. Cancelling a job that is gone has reached its aim; signalling one has not.
@@ -190,11 +206,10 @@ Result<int> run_scancel(const Invocation& invocation) {
 
   const std::unique_ptr<ControllerClient> controller = SPUR_TRY(ControllerClient::open(settings.clusters));
   if (settings.interactive) {
-    const std::vector<pb::JobSelector> confirmed = SPUR_TRY(confirm_each(*controller, order));
-    if (confirmed.empty()) return 0;
-    order.mutable_filter()->mutable_jobs()->Assign(confirmed.begin(), confirmed.end());
+    SPUR_CHECK(confirm_each(*controller, order));
+    if (order.filter().jobs().empty()) return 0;
   }
-  if (settings.verbose) announce(invocation, order);
+  if (settings.verbose) SPUR_CHECK(announce(invocation, *controller, order));
   return report_refusals(invocation, settings, SPUR_TRY(act_on_jobs(*controller, std::move(order))));
 }
 

@@ -173,7 +173,8 @@ Record step_record(const StepRow& row) {
            tasks_in(step.nodes()), step.name());
   add_line(record, "TRES={}", step_tres(step).sorted_text(row.view));
   add_line(record, "ResvPorts=(null)");
-  add_line(record, "CPUFreqReq=Default Dist={}", row.distribution());
+  record.emplace_back("CPUFreqReq=Default");
+  if (StepId{step.id()} != kBatchStep) record.back() += fmt::format(" Dist={}", row.distribution());
   add_if_any(record, "TresPerStep", tres_per_job(step.resources()));
   add_if_any(record, "TresPerNode", tres_per_node(step.resources()));
   add_if_any(record, "TresPerTask", tres_per_task(step.resources()));

@@ -2,13 +2,13 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/host_file.hpp"
 #include "cli/views/facts/job_choice.hpp"
 #include "cli/views/facts/node_state.hpp"
 #include "cli/views/json/documents.hpp"
 #include "cli/views/requests.hpp"
 #include "cli/views/scontrol/records.hpp"
 #include "cli/views/scontrol/session.hpp"
-#include "cli/views/typed_input.hpp"
 #include "model/failure.hpp"
 #include "model/job_state.hpp"
 #include "syntax/hostlist.hpp"
@@ -79,11 +79,12 @@ Status show_jobs(Session& session, Subject ids) {
 Status show_steps(Session& session, Subject ids) {
   Result<pb::ListJobs> query = jobs_query(session, ids);
   if (query) query->set_with_steps(true);
+  const StepChoice steps(query.value_or(pb::ListJobs()).filter());
   RecordList list(session, "steps");
   const Status status = visit_jobs(session, query, [&](const pb::JobInfo& info) {
     for (const pb::StepRecord& step : info.steps()) {
       const StepRow row({info, session.view}, step);
-      if (!selects_step(query->filter(), row.job, step.id())) continue;
+      if (!steps.admits(row.job, step.id())) continue;
       list.add([&] { return step_record(row); }, [&] { return queue_json(row); });
     }
   });
@@ -163,8 +164,7 @@ Status show_hostnames(Session& session, Subject hosts) {
 template <bool Sorted>
 Status show_hostlist(Session& session, Subject hosts) {
   if (!hosts) return fail("too few arguments for keyword:show");
-  const std::string list = SPUR_TRY(hosts_or_file(*hosts == "-" ? "/dev/stdin" : *hosts));
-  std::vector<std::string> names = SPUR_TRY(expand_hosts(list));
+  std::vector<std::string> names = SPUR_TRY(read_hosts(*hosts == "-" ? "/dev/stdin" : *hosts));
   if (Sorted) std::stable_sort(names.begin(), names.end(), host_before);
   return session.print(printable(fold_hosts(names)) + '\n');
 }

@@ -114,6 +114,7 @@ constexpr Option<Squeue> kSqueueOptions[] = {
 
 // The values of -j and -s are optional, so one that follows a space arrives as an operand.
 Status take_id_operands(Squeue& settings, std::span<const std::string> operands) {
+  if (settings.jobs == "" && operands.empty()) settings.jobs.reset();
   for (std::optional<std::string>* list : {&settings.jobs, &settings.steps}) {
     if (*list != "" || operands.empty()) continue;
     *list = operands.front();
@@ -123,7 +124,7 @@ Status take_id_operands(Squeue& settings, std::span<const std::string> operands)
     return fail(Error{.message = fmt::format("Unrecognized option: {}", operands.front()),
                       .cure = "to choose jobs, give their ids to -j with commas between them"});
   }
-  if (settings.jobs == "") settings.jobs.reset();
+
   if (!settings.steps.value_or("").empty()) settings.jobs = settings.steps;
   return {};
 }
@@ -138,7 +139,8 @@ std::string default_queue_format(const Squeue& settings) {
 
 void fill_in_defaults(Squeue& settings) {
   if (!settings.format) settings.format = Format{.text = default_queue_format(settings)};
-  if (!settings.sort) settings.sort = settings.steps ? "P,i" : settings.start ? "S" : "P,t,-p";
+  // The controller goes by job number, and that would put an array's last task before its others.
+  settings.sort = settings.sort.value_or(settings.steps ? "P" : settings.start ? "S" : "P,t,-p") + ",i";
   if (!settings.states) settings.states = settings.start ? "PD" : "PD,R,S,CG";
 }
 
@@ -168,9 +170,10 @@ class QueueReader {
 
   Status read(ControllerClient& controller, View& view, bool with_forecast,
               const std::function<void(const StepRow&)>& visit) const {
+    const StepChoice steps(filter_.value_or(pb::JobFilter()));
     const std::function<void(const JobRow&)> visit_steps = [&](const JobRow& row) {
       for (const pb::StepRecord& step : row.info.steps()) {
-        if (selects_step(*filter_, row.job, step.id())) visit({row, step});
+        if (steps.admits(row.job, step.id())) visit({row, step});
       }
     };
     return read(controller, view, with_forecast, visit_steps);

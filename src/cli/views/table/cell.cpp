@@ -16,6 +16,7 @@ struct CellPrinter {
   std::string operator()(std::int64_t number) const { return std::to_string(number); }
   std::string operator()(Cell::Date date) const { return view.date(date.epoch); }
   std::string operator()(Seconds duration) const { return short_duration(duration); }
+  std::string operator()(Cell::Clock clock) const { return full_duration(clock.duration); }
   std::string operator()(Cell::Megabytes size) const { return view.megabytes(size.amount); }
   std::string operator()(Cell::Fraction fraction) const {
     return fmt::format("{:.14f}", fraction.of_the_largest / double{std::numeric_limits<std::uint32_t>::max()});
@@ -35,6 +36,7 @@ struct KeyWriter {
   }
   void operator()(Cell::Date date) const { (*this)(date.epoch); }
   void operator()(Seconds duration) const { (*this)(duration.count()); }
+  void operator()(Cell::Clock clock) const { (*this)(clock.duration); }
   void operator()(Cell::Megabytes size) const { (*this)(static_cast<std::int64_t>(size.amount)); }
   void operator()(Cell::Fraction fraction) const { (*this)(std::int64_t{fraction.of_the_largest}); }
   void operator()(const Cell::Ranked& ranked) const { (*this)(ranked.rank); }
@@ -45,6 +47,11 @@ struct KeyWriter {
 
 Cell::Cell(std::string_view text) : value_(std::string(text)) {}
 Cell::Cell(const char* text) : value_(std::string(text)) {}
+
+bool Cell::is_quantity() const {
+  return std::holds_alternative<std::int64_t>(value_) || std::holds_alternative<Seconds>(value_) ||
+         std::holds_alternative<Clock>(value_);
+}
 
 std::string Cell::text(const View& view) const { return std::visit(CellPrinter{view}, value_); }
 

@@ -18,6 +18,10 @@ class Cell {
   struct Date {
     std::int64_t epoch = 0;
   };
+  // A duration with its hours, even if there are none.
+  struct Clock {
+    Seconds duration{};
+  };
   struct Megabytes {
     std::uint64_t amount = 0;
   };
@@ -34,12 +38,17 @@ class Cell {
   Cell(Integer number) : value_(static_cast<std::int64_t>(number)) {}
   Cell(Date date) : value_(date) {}
   Cell(Seconds duration) : value_(duration) {}
+  Cell(Clock clock) : value_(clock) {}
   Cell(Megabytes size) : value_(size) {}
   Cell(Fraction fraction) : value_(fraction) {}
   Cell(Ranked ranked) : value_(std::move(ranked)) {}
   Cell(std::string text) : value_(std::move(text)) {}
   Cell(std::string_view text);
   Cell(const char* text);
+
+  bool is_date() const { return std::holds_alternative<Date>(value_); }
+  // A number or a duration, of which a part would be a wrong value.
+  bool is_quantity() const;
 
   // Free of control characters.
   std::string text(const View& view) const;
@@ -48,7 +57,7 @@ class Cell {
   void append_key(std::string& key, bool descending) const;
 
  private:
-  std::variant<std::int64_t, Date, Seconds, Megabytes, Fraction, Ranked, std::string> value_;
+  std::variant<std::int64_t, Date, Seconds, Clock, Megabytes, Fraction, Ranked, std::string> value_;
 };
 
 // `absent` stands for a time of 0.

@@ -16,7 +16,8 @@ namespace spur::cli {
 
 enum class Trait {
   kPlain,
-  kNeverCut,       // A value that is too wide pushes the rest of its row along.
+  kWholeQuantity,  // One that is too wide is not cut, and pushes the rest of its row along.
+  kWholeHeader,    // The same for the header.
   kForecast,       // The controller has to look ahead for it.
   kSplits,         // Nodes that differ in it do not share a row of sinfo.
   kSplitsIfExact,  // The same under --exact; otherwise the row shows their range.
@@ -92,7 +93,8 @@ class Table {
     line_ = layout_.prefix;
     for (const Column& column : layout_.columns) {
       const Field<Row>& field = fields_[column.field];
-      append_column(column, field.value(row).text(row.view), field.trait != Trait::kNeverCut);
+      const Cell cell = field.value(row);
+      append_column(column, cell.text(row.view), field.trait != Trait::kWholeQuantity || !cell.is_quantity());
     }
     rows_.add(key_, line_ += '\n');
   }
@@ -101,7 +103,10 @@ class Table {
     std::string output;
     if (with_header) {
       line_ = layout_.prefix;
-      for (const Column& column : layout_.columns) append_column(column, fields_[column.field].header, true);
+      for (const Column& column : layout_.columns) {
+        const Field<Row>& field = fields_[column.field];
+        append_column(column, field.header, field.trait != Trait::kWholeHeader);
+      }
       output = line_ + '\n';
     }
     rows_.append_to(output);
