@@ -18,6 +18,8 @@ function(spur_configure target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                          -Wno-missing-field-initializers $<$<BOOL:${SPUR_WERROR}>:-Werror>)
+  # When it optimises, GCC 12 raises these inside std::optional, std::variant and std::string, for sound code.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-restrict>)
 endfunction()
 
 # spur_library(NAME SOURCES file... USES target...)
