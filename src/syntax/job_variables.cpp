@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "model/mpi_helper.hpp"
 #include "syntax/distribution.hpp"
 #include "syntax/gres.hpp"
 #include "syntax/hostlist.hpp"
@@ -208,6 +209,7 @@ void remove_allocation_variables(Environment& environment) {
   for (const auto& [name, value] : environment.variables()) {
     if (describes_allocation(name)) names.push_back(name);
   }
+  names.insert(names.end(), std::begin(mpi::kTaskVariables), std::end(mpi::kTaskVariables));
   for (const std::string& name : names) environment.unset(name);
 }
 

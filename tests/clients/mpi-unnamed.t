@@ -55,10 +55,8 @@ The components of a heterogeneous step are one world.
   0 of 3 with 1: 6|1 of 3 with 2: 6|2 of 3 with 2: 6
   0 of 3 with 1: 6|1 of 3 with 2: 6|2 of 3 with 2: 6
 
-MPICH can speak PMI-2, and Open MPI can fetch addresses one at a time.
+Open MPI can fetch addresses one at a time.
 
-  $ MPIR_CVAR_PMI_VERSION=2 world --mpi=pmi2 -N2 -n3 -m cyclic ./mpich
-  0 of 3 with 2: 6|1 of 3 with 1: 6|2 of 3 with 2: 6
   $ OMPI_MCA_pmix_base_async_modex=1 OMPI_MCA_pmix_base_collect_data=0 world -N2 ./ompi4
   0 of 2 with 1: 3|1 of 2 with 1: 3
 

@@ -34,6 +34,8 @@ class Allocation {
   // Keeps the job across restarts of the controller. `on_revoked`, if given, comes when it starts to end.
   void attend(std::function<void(const pb::JobRecord&)> on_revoked = nullptr);
   void give_back(const pb::ExitStatus& exit);
+  // Before that, for a job that its user has broken off.
+  void cancel() { cancel(id()); }
 
  private:
   Status await_start(std::uint32_t job, const Wait& wait);

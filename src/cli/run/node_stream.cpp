@@ -82,7 +82,7 @@ void NodeStream::on_detached(net::Closure closure) {
     return handlers_.on_lost({.message = "the connection broke"});
   }
   delay_ = {};
-  give_up_at_ = over_ ? std::optional(Clock::now() + kPatienceAfterEnd) : std::nullopt;
+  give_up_at_ = impatient_ ? std::optional(Clock::now() + kPatienceAfterEnd) : std::nullopt;
   dial();
 }
 
@@ -97,8 +97,13 @@ void NodeStream::retry(const Error& error, bool refused) {
   timer_.after(delay_, [this] { dial(); });
 }
 
+void NodeStream::lose_patience() {
+  if (!std::exchange(impatient_, true)) give_up_at_ = Clock::now() + kPatienceAfterEnd;
+}
+
 void NodeStream::expect_no_more() {
-  if (!std::exchange(over_, true)) give_up_at_ = Clock::now() + kPatienceAfterEnd;
+  over_ = true;
+  lose_patience();
 }
 
 void NodeStream::send(pb::ToSupervisor message) {

@@ -31,7 +31,9 @@ class NodeStream {
   std::size_t room() const { return stream_.room(); }
   void consume(std::size_t bytes) { stream_.consume(bytes); }
 
-  // The controller says that the step is over. The node may still have output, so it is tried for a little longer.
+  // From now on, a node that cannot be reached is tried only for a little longer.
+  void lose_patience();
+  // The same, because the controller says that the step is over. The node may still have output.
   void expect_no_more();
   // It has sent its last message, or been given up.
   bool closed() const { return closed_; }
@@ -56,6 +58,7 @@ class NodeStream {
   std::optional<Clock::time_point> give_up_at_;
   bool ever_answered_ = false;
   bool answered_ = false;  // On this connection.
+  bool impatient_ = false;
   bool over_ = false;
   bool closed_ = false;
 };

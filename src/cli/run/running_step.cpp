@@ -216,6 +216,7 @@ void RunningStep::on_signal(int signal) {
   // Ending a job signals its srun along with the tasks, whose last words are still wanted.
   if (conduct_.observer || (phase_ != Phase::kFollowing && !stopped_from_outside_)) return abandon(signal);
   if (signal == SIGINT) return on_interrupt();
+  interrupted_ = true;
   terminate("forcing job termination");
 }
 
@@ -224,6 +225,7 @@ void RunningStep::on_interrupt() {
   const auto now = std::chrono::steady_clock::now();
   const auto before = std::exchange(last_interrupt_, now);
   if (conduct_.on_interrupt == StepConduct::OnInterrupt::kQuit || (before && now - *before <= kDoubleInterrupt)) {
+    interrupted_ = true;
     signal_tasks(SIGINT);
     terminate("sending Ctrl-C to StepId=" + layout_.name());
   } else if (conduct_.on_interrupt == StepConduct::OnInterrupt::kForward) {
@@ -266,6 +268,7 @@ void RunningStep::terminate(std::string_view why) {
   pb::ToSupervisor message;
   message.set_terminate(true);
   send_all(message);
+  for (NodeStream& node : nodes_) node.lose_patience();
 }
 
 // The controller ends the step when this command has gone.

@@ -49,6 +49,8 @@ class RunningStep {
 
   // Runs the loop until every node has finished or been given up, and returns the step's exit status.
   pb::ExitStatus follow();
+  // A signal to this command ended the step.
+  bool interrupted() const { return interrupted_; }
   // Waits briefly for the controller to have the step's end, so that the next step finds the resources free.
   void await_release();
   // Waits for as long as the reader of the output takes. Returns false if some could not be written.
@@ -93,6 +95,7 @@ class RunningStep {
   std::optional<std::chrono::steady_clock::time_point> last_interrupt_;
   std::optional<pb::ExitStatus> verdict_;  // Overrides the tasks' own.
   bool any_ended_ = false;
+  bool interrupted_ = false;
   bool terminating_ = false;
   bool stopped_from_outside_ = false;
   bool output_lost_ = false;

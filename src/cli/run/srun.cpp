@@ -159,6 +159,7 @@ class Srun {
 
     run_hook(options_.prolog);
     const pb::ExitStatus exit = step.follow();
+    if (allocation_ && step.interrupted()) allocation_->cancel();
     if (allocation_) allocation_->give_back(exit);
     step.await_release();
     const bool written = step.flush();

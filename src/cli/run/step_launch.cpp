@@ -3,10 +3,11 @@
 #include <filesystem>
 
 #include "base/file.hpp"
+#include "cli/run/node_stream.hpp"
 #include "cli/run/task_binding.hpp"
 #include "model/limits.hpp"
 #include "model/mpi_helper.hpp"
-#include "syntax/gres.hpp"
+#include "net/socket.hpp"
 
 namespace spur::cli {
 namespace {
@@ -15,6 +16,24 @@ Result<MultiProg> read_multi_prog(const std::string& path) {
   Result<MultiProg> programs = MultiProg::parse(SPUR_TRY(read_file(path, limits::kScriptBytes)));
   if (!programs) return fail_in(path, programs.error());
   return programs;
+}
+
+// This machine's, as the step's other nodes would see it. Training scripts take it for their rendezvous.
+std::string own_address(const StepLayout& layout) {
+  for (const StepLayout::Node& node : layout.nodes()) {
+    const pb::NodeContact& contact = layout.parts()[node.part].grant.contacts(node.index);
+    if (is_this_machine(contact)) continue;
+    const auto found = net::resolve(contact.address(), static_cast<std::uint16_t>(contact.port()));
+    if (!found || found->empty()) continue;
+    // Connecting a datagram socket picks a route, and sends nothing.
+    const UniqueFd probe(::socket(found->front().storage.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    net::Address own;
+    if (::connect(probe.get(), found->front().get(), found->front().size) == 0 &&
+        ::getsockname(probe.get(), own.get(), &own.size) == 0) {
+      return net::host_of(own);
+    }
+  }
+  return "127.0.0.1";
 }
 
 // Inside the job its variables are there already, and the user may have changed some on purpose.
@@ -62,7 +81,6 @@ void describe_step_request(Environment& environment, const SrunOptions& options)
   if (options.typed("ntasks-per-node")) environment.set("SLURM_NTASKS_PER_NODE", asked.tasks_per_node());
   // Its daemons' own srun commands are not launchers too.
   environment.unset("SLURM_EXTERNAL_LAUNCHER");
-  environment.set("SLURM_SRUN_COMM_HOST", short_host_name());
   set_cpu_binding_variables(environment, options.cpu_binding);
 }
 
@@ -109,9 +127,15 @@ Result<pb::StepLaunch> launch_for_part(const SrunOptions& options, const TaskRec
   describe_job(environment, layout, grant);
   describe_step_shape(environment, options, layout);
   describe_step_request(environment, options);
+  const std::string address = own_address(layout);
+  for (const char* name : {"SLURM_LAUNCH_NODE_IPADDR", "SLURM_SRUN_COMM_HOST"}) environment.set(name, address);
   environment.set("SLURM_UMASK", fmt::format("{:04o}", launch.process().umask()));
   // Those of an enclosing step.
   for (const std::string_view name : mpi::kTaskVariables) environment.unset(std::string(name));
+  // Offered both, MPICH refuses to choose. Its MPIR_CVAR_PMI_VERSION overrides this.
+  if (launch.mpi().pmi_port() && !environment.variables().contains("MPICH_PMI_VERSION")) {
+    environment.set("MPICH_PMI_VERSION", 1);
+  }
   launch.mutable_process()->set_environment(environment.packed());
   return launch;
 }

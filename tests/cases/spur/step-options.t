@@ -52,6 +52,22 @@ Under nohup a hang-up changes nothing.
   $ wait_for test -e up; kill -HUP $srun; touch go; wait $srun; cat nohup.out
   survived
 
+A job that its user breaks off is cancelled, not failed.
+
+  $ rm up; srun -Q -J broken sh -c 'touch up; exec sleep 300' 2>/dev/null & srun=$!
+  $ wait_for test -e up; kill $srun; wait $srun
+  [143]
+  $ sacct -nXP --name broken -o State
+  CANCELLED by 0
+
+Tasks learn an address at which all of them can reach srun's machine.
+
+  $ srun -Q printenv SLURM_LAUNCH_NODE_IPADDR
+  10.77.0.1
+  $ sbatch -Q -W -N2 -o addresses --wrap 'srun printenv SLURM_LAUNCH_NODE_IPADDR'; cat addresses
+  10.77.0.2
+  10.77.0.2
+
 Tasks are bound to the CPUs that they are given.
 
   $ cpu=$(sed -n 's/^Cpus_allowed_list:\t\([0-9]*\).*/\1/p' /proc/self/status)
