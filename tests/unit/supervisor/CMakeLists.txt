@@ -1,0 +1,1 @@
+spur_test(supervisor_test SOURCES containment_test.cpp script_process_test.cpp time_limit_test.cpp USES spur_supervisor)

@@ -1,0 +1,200 @@
+// Real processes, tracked in each of the two ways.
+#include "supervisor/containment.hpp"
+
+#include <gmock/gmock.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "node/kernel_files.hpp"
+#include "support/scratch_folder.hpp"
+#include "support/sockets.hpp"
+
+namespace spur::supervisor {
+namespace {
+
+using test::run_until;
+using testing::HasSubstr;
+
+constexpr StepId kFirst{0};
+constexpr StepId kSecond{1};
+
+class ContainmentTest : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    const std::string name = fmt::format("spur-test-{}", ::getpid());
+    assignment.mutable_claim()->set_tag(name);
+    if (GetParam() == "cgroup") {
+      const Result<Cgroup> cgroup = Cgroup::own().map([&](const Cgroup& own) { return own.child(name); });
+      if (!cgroup || !cgroup->create() || !cgroup->remove()) GTEST_SKIP() << "needs root, or a delegated cgroup";
+      assignment.mutable_claim()->set_cgroup(cgroup->path());
+    }
+    job.set_uid(::geteuid());
+    job.set_gid(::getegid());
+    job.add_nodes();
+    settings.set_kill_wait_seconds(3600);
+  }
+
+  void TearDown() override {
+    if (!containment) return;
+    bool gone = false;
+    containment->finish_run([&] { gone = true; });
+    EXPECT_TRUE(run_until(loop, [&] { return gone; }));
+    EXPECT_FALSE(std::filesystem::exists(assignment.claim().cgroup()));
+  }
+
+  Containment& processes() {
+    if (!containment) containment.emplace(loop, assignment, user, [this] { out_of_memory = true; });
+    return *containment;
+  }
+
+  ProcessSpec shell(const std::string& command) const {
+    return {.program = "sh",
+            .arguments = {"sh", "-c", command},
+            .environment = {"PATH=/usr/bin:/bin"},
+            .work_dir = folder.path(),
+            .descriptors = {{1, UserFile{"out", O_WRONLY | O_CREAT | O_APPEND}}, {2, SameAs{1}}}};
+  }
+
+  void start(StepId step, const ProcessSpec& spec) {
+    ASSERT_TRUE(processes().start(step, spec, [this, step](const ProcessEnd& end) { ends[step] = end; }));
+  }
+  ProcessEnd await_end(StepId step) {
+    EXPECT_TRUE(run_until(loop, [&] { return ends.contains(step); }));
+    return ends[step];
+  }
+  ProcessEnd run(const ProcessSpec& spec) {
+    start(kFirst, spec);
+    return await_end(kFirst);
+  }
+  void finish(StepId step) {
+    bool gone = false;
+    processes().finish(step, [&] { gone = true; });
+    EXPECT_TRUE(run_until(loop, [&] { return gone; }));
+  }
+
+  std::string contents(const std::string& name) const { return read_kernel_file(folder / name); }
+  pid_t await_pid(const std::string& name) {
+    EXPECT_TRUE(run_until(loop, [&] { return contents(name).ends_with('\n'); }));
+    return to_integer<pid_t>(trim(contents(name))).value_or(0);
+  }
+  static bool lives(pid_t pid) {
+    return !find_field(read_kernel_file(fmt::format("/proc/{}/status", pid)), "State:").value_or("Z").starts_with('Z');
+  }
+
+  test::ScratchFolder folder;
+  net::Loop loop;
+  pb::Assignment assignment;
+  pb::JobRecord& job = *assignment.mutable_launch()->mutable_job();
+  pb::NodeSettings& settings = *assignment.mutable_launch()->mutable_settings();
+  Account user{.name = user_name(::geteuid())};
+  std::optional<Containment> containment;
+  std::map<StepId, ProcessEnd> ends;
+  bool out_of_memory = false;
+};
+
+INSTANTIATE_TEST_SUITE_P(, ContainmentTest, testing::Values("cgroup", "descent"),
+                         [](const auto& row) { return row.param; });
+
+TEST_P(ContainmentTest, AProcessGetsWhatItsSpecSaysAndNothingElse) {
+  const auto [ours, theirs] = test::socket_pair();
+  const UniqueFd leaky(::dup(ours.get()));
+  std::signal(SIGUSR2, SIG_IGN);
+  ProcessSpec spec = shell(
+      "umask; ulimit -n; echo $((SLURM_TASK_PID == $$)); ls /proc/$$/fd; echo hi >&7; exec grep SigIgn "
+      "/proc/self/status");
+  spec.umask = 027;
+  spec.descriptors.push_back({7, theirs.get()});
+  spec.limits.emplace_back().set_resource(RLIMIT_NOFILE);
+  spec.limits.back().set_soft(99);
+  EXPECT_EQ(run(spec).exit.code(), 0);
+  std::signal(SIGUSR2, SIG_DFL);
+  EXPECT_EQ(contents("out"), "0027\n99\n1\n0\n1\n2\n7\nSigIgn:\t0000000000000000\n");
+  std::array<char, 8> said{};
+  EXPECT_EQ(::read(ours.get(), said.data(), said.size()), 3);
+}
+
+TEST_P(ContainmentTest, AMissingProgramExitsWithErrno) {
+  ProcessSpec spec = shell("");
+  spec.program = "no-such-program";
+  const ProcessEnd end = run(spec);
+  EXPECT_EQ(end.exit.code(), ENOENT);
+  EXPECT_THAT(end.failure, HasSubstr("no-such-program"));
+  EXPECT_THAT(contents("out"), HasSubstr("execve(): no-such-program: No such file or directory"));
+}
+
+TEST_P(ContainmentTest, AFileThatCannotBeOpenedStopsTheProgram) {
+  ProcessSpec spec = shell("echo ran");
+  spec.descriptors.push_back({0, UserFile{"absent", O_RDONLY}});
+  EXPECT_THAT(run(spec).failure, HasSubstr("absent: No such file"));
+  EXPECT_THAT(contents("out"), testing::Not(HasSubstr("ran\n")));
+}
+
+TEST_P(ContainmentTest, AFileThatBlocksHoldsUpNothingElse) {
+  ASSERT_EQ(::mkfifo((folder / "fifo").c_str(), 0600), 0);
+  ProcessSpec spec = shell("true");
+  spec.descriptors.push_back({0, UserFile{"fifo", O_RDONLY}});
+  start(kFirst, spec);
+  processes().terminate(kFirst);
+  EXPECT_EQ(await_end(kFirst).exit.signal(), SIGTERM);
+}
+
+TEST_P(ContainmentTest, AStepsStraysGoWithItAndOtherStepsStay) {
+  start(kSecond, shell("echo $$ >other; exec sleep 600"));
+  run(shell("setsid -f sh -c 'echo $$ >stray; exec sleep 600'"));
+  const pid_t stray = await_pid("stray");
+  const pid_t other = await_pid("other");
+  finish(kFirst);
+  EXPECT_FALSE(lives(stray));
+  EXPECT_TRUE(lives(other));
+}
+
+TEST_P(ContainmentTest, AStrayThatHidesGoesWithTheRun) {
+  run(shell("setsid -f env -i /bin/sh -c 'echo $$ >stray; exec /bin/sleep 600'"));
+  const pid_t stray = await_pid("stray");
+  TearDown();
+  EXPECT_FALSE(lives(stray));
+}
+
+TEST_P(ContainmentTest, KillFollowsAnIgnoredTerm) {
+  settings.set_kill_wait_seconds(0);
+  start(kFirst, shell("trap '' TERM; echo $$ >up; exec sleep 600"));
+  await_pid("up");
+  processes().terminate(kFirst);
+  EXPECT_EQ(await_end(kFirst).exit.signal(), SIGKILL);
+}
+
+TEST_P(ContainmentTest, ASuspendedRunStartsNothingUntilItIsResumed) {
+  processes().suspend(true);
+  start(kFirst, shell("until [ -e go ]; do sleep 0.01; done"));
+  ASSERT_TRUE(write_file(folder / "go", "", 0600));
+  test::run_ready(loop);
+  EXPECT_FALSE(ends.contains(kFirst));
+  processes().suspend(false);
+  EXPECT_EQ(await_end(kFirst).exit.code(), 0);
+}
+
+TEST_P(ContainmentTest, AConfinedJobKeepsToThoseOfItsCpusThatExist) {
+  const int cpu = ::sched_getcpu();
+  settings.set_confine(true);
+  assignment.add_kernel_cpus(cpu);
+  job.mutable_nodes(0)->add_cpus(0);
+  job.mutable_nodes(0)->add_cpus(900);
+  run(shell("grep Cpus_allowed_list /proc/self/status"));
+  EXPECT_EQ(contents("out"), fmt::format("Cpus_allowed_list:\t{}\n", cpu));
+}
+
+TEST_P(ContainmentTest, OutgrowingItsMemoryIsNoticed) {
+  settings.set_confine(true);
+  job.mutable_nodes(0)->set_memory_mb(10);
+  start(kFirst, shell("x=$(head -c 30M /dev/zero | tr '\\0' x); sleep 600; echo $x"));
+  EXPECT_TRUE(run_until(loop, [&] { return out_of_memory; }));
+}
+
+}  // namespace
+}  // namespace spur::supervisor
