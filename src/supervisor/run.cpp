@@ -209,7 +209,8 @@ void Run::send_news() {
   reported_.MergeFrom(more.report());
   if (const Status appended = folder_.append(more); !appended) {
     log::error("job {}: {}", reported_.run().job(), appended.error().message);
-    recorded_ = false;
+    // Without a record no agent could ever ask for the news.
+    recorded_ = recorded_ && appended.error().system_error == ENOENT;
   }
   idle_ = reported_.released() && steps_.empty();
   pb::SupervisorNews news;

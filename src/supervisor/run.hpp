@@ -28,7 +28,7 @@ class Run {
 
   // All that it has reported.
   const pb::RunReport& report() const { return reported_; }
-  // Whether the record says all of that. If not, the disk was full.
+  // False if the record is there but lacks some of that, as on a full disk.
   bool recorded() const { return recorded_; }
 
  private:
