@@ -28,13 +28,21 @@ Result<Machine> examine_machine(const Options& options, const Site& site, const 
   return Machine{std::move(processors), std::move(survey), {program, boot_id(), std::move(tracking)}};
 }
 
+// A log that cannot be opened is no reason to take a node out of service.
+void open_log(const Options& options, const Setup& setup) {
+  const Status opened = setup.log_file ? log_to_file(*setup.log_file) : Status();
+  if (opened) return;
+  log::warning("cannot open the log: {}", describe(opened.error()));
+  if (!options.foreground) static_cast<void>(log_to_file(setup.spool + "/spurd.log"));
+}
+
 Status serve(const Options& options, Daemon& daemon) {
   const Site site = SPUR_TRY(load_site(find_config(options.config)));
   const Setup setup = SPUR_TRY(settle(options, site, short_host_name()));
   // Users must be able to pass through the spool's folders to their scripts.
   ::umask(022);
   const Spool spool = SPUR_TRY(Spool::open(setup.spool));
-  if (setup.log_file) SPUR_CHECK(log_to_file(*setup.log_file));
+  open_log(options, setup);
   log::set_level(setup.log_level);
   log::info("spurd {} starting as node {}, with its spool in {}", kVersion, setup.name, spool.path());
 
@@ -44,11 +52,9 @@ Status serve(const Options& options, Daemon& daemon) {
   net::Loop loop;
   Agent agent(loop, setup, spool, std::move(machine));
   SPUR_CHECK(agent.listen());
-  const net::SignalWatch signals(loop, {SIGTERM, SIGINT, SIGHUP}, [&](int signal) {
-    if (signal != SIGHUP) return loop.stop();
-    // The log may have been rotated.
-    const Status reopened = setup.log_file ? log_to_file(*setup.log_file) : Status();
-    if (!reopened) log::error("{}", describe(reopened.error()));
+  const net::SignalWatch signals(loop, {SIGTERM, SIGINT, SIGHUP, SIGUSR2}, [&](int signal) {
+    if (signal == SIGTERM || signal == SIGINT) return loop.stop();
+    open_log(options, setup);  // It may have been rotated.
   });
   daemon.ready();
   loop.run();
@@ -67,12 +73,9 @@ Result<int> run(std::span<const std::string> words) {
   const auto succeed = [] { return 0; };
   if (options.help) return write_all(STDOUT_FILENO, help_text()).map(succeed);
   if (options.print_hardware) return print_hardware(options).map(succeed);
-  if (options.version) {
-    const bool native = std::string_view(program_invocation_short_name) != "slurmd";
-    return write_all(STDOUT_FILENO, native ? fmt::format("spur {}\n", kVersion)
-                                           : fmt::format("slurm {} (spur {})\n", kSlurmVersion, kVersion))
-        .map(succeed);
-  }
+  const bool native = std::string_view(program_invocation_short_name) != "slurmd";
+  if (options.version) return write_all(STDOUT_FILENO, version_line(native)).map(succeed);
+  options.at_terminal = ::isatty(STDERR_FILENO) != 0;
   if (options.cgroup) options.cgroup = std::filesystem::absolute(*options.cgroup);
   Daemon daemon = SPUR_TRY(Daemon::start(!options.foreground));
   const Status served = serve(options, daemon);

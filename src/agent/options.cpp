@@ -26,10 +26,7 @@ Status set_log_level(Options& options, std::string_view value) {
 Status set_verbose(Options& options, std::string_view /*value*/) { return set_log_level(options, "debug"); }
 
 const Option<Options> kAgentOptions[] = {
-    {.name = "foreground",
-     .letter = 'D',
-     .set = set_flag<&Options::foreground>,
-     .help = "stay in the foreground, and log to standard error"},
+    {.name = "foreground", .letter = 'D', .set = set_flag<&Options::foreground>, .help = "stay in the foreground"},
     {.name = "config",
      .letter = 'f',
      .value = "FILE",
@@ -142,8 +139,10 @@ Result<Setup> settle(const Options& options, const Site& site, const std::string
 
   if (options.log_file) {
     setup.log_file = for_node(*options.log_file);
+  } else if (site.daemons.agent_log && !(options.foreground && options.at_terminal)) {
+    setup.log_file = for_node(*site.daemons.agent_log);
   } else if (!options.foreground) {
-    setup.log_file = site.daemons.agent_log ? for_node(*site.daemons.agent_log).string() : setup.spool + "/spurd.log";
+    setup.log_file = setup.spool + "/spurd.log";
   }
   setup.log_level =
       options.log_level.value_or(log::parse_level(site.daemons.agent_log_level).value_or(setup.log_level));

@@ -18,6 +18,7 @@ struct ControllerAddress {
 
 struct Options {
   bool foreground = false;
+  bool at_terminal = false;  // Not an option: standard error is one.
   bool print_hardware = false;
   bool help = false;
   bool version = false;

@@ -42,14 +42,24 @@ TEST(AgentOptions, TheNodeIsFoundByItsHost) {
 }
 
 TEST(AgentOptions, TheCommandLineOverridesTheFile) {
-  const auto setup = setup_for({"-D", "-Na", "--controller=other:1", "--spool-dir=/mine"}, "beta");
+  const auto setup = setup_for({"-D", "-Na", "--controller=other:1", "--spool-dir=/mine", "-L/%n.log"}, "beta");
   EXPECT_EQ(setup.name, "a");
   EXPECT_EQ(setup.port, 6818);
   EXPECT_EQ(setup.contact.host, "other");
   EXPECT_EQ(setup.contact.address, std::nullopt);
   EXPECT_EQ(setup.contact.controller_port, 1);
   EXPECT_EQ(setup.spool, "/mine/spurd-a");
-  EXPECT_EQ(setup.log_file, std::nullopt);
+  EXPECT_EQ(setup.log_file, "/a.log");
+}
+
+TEST(AgentOptions, TheLogGoesWhereSomebodyWillSeeIt) {
+  Site site;
+  site.daemons.spool_dir = "/spool";
+  EXPECT_EQ(settle({}, site, "a")->log_file, "/spool/spurd-a/spurd.log");
+  EXPECT_EQ(settle({.foreground = true}, site, "a")->log_file, std::nullopt);
+  site.daemons.agent_log = "/log";
+  EXPECT_EQ(settle({.foreground = true}, site, "a")->log_file, "/log");
+  EXPECT_EQ(settle({.foreground = true, .at_terminal = true}, site, "a")->log_file, std::nullopt);
 }
 
 TEST(AgentOptions, NonsenseIsRefused) {
