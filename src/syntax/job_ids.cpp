@@ -16,6 +16,17 @@ bool read_array_tasks(Cursor& cursor, pb::JobSelector& selector) {
   return true;
 }
 
+// Scripts ask for the last two, which have Slurm's numbers though no job here has such a step.
+constexpr std::pair<std::string_view, StepId> kStepNames[] = {
+    {"batch", kBatchStep}, {"extern", StepId{0xfffffffc}}, {"interactive", StepId{0xfffffffa}}};
+
+std::optional<std::uint32_t> read_step_id(Cursor& cursor) {
+  for (const auto& [name, step] : kStepNames) {
+    if (cursor.skip(name)) return number(step);
+  }
+  return to_integer<std::uint32_t>(cursor.digits());
+}
+
 std::optional<pb::JobSelector> read_job_id(Cursor& cursor) {
   pb::JobSelector selector;
   selector.set_job(to_integer<std::uint32_t>(cursor.digits()).value_or(0));
@@ -28,7 +39,7 @@ std::optional<pb::JobSelector> read_job_id(Cursor& cursor) {
     selector.set_het_offset(*offset);
   }
   if (cursor.skip(".")) {
-    const auto step = cursor.skip("batch") ? number(kBatchStep) : to_integer<std::uint32_t>(cursor.digits());
+    const auto step = read_step_id(cursor);
     if (!step) return std::nullopt;
     selector.set_step(*step);
   }
@@ -74,6 +85,11 @@ std::string format_job_id(const pb::JobRecord& job) {
   return std::to_string(job.id());
 }
 
-std::string format_step_id(StepId step) { return step == kBatchStep ? "batch" : std::to_string(number(step)); }
+std::string format_step_id(StepId step) {
+  for (const auto& [name, named] : kStepNames) {
+    if (step == named) return std::string(name);
+  }
+  return std::to_string(number(step));
+}
 
 }  // namespace spur

@@ -42,6 +42,8 @@ sacct finds a held job by its id in any period, and gives a script only to its o
 
   $ sacct -nP -j 2 -S 1970-01-01 -o JobName,State,Reason
   a,b|PENDING|JobHeldUser
+  $ sacct -nP -j 1.extern,1.batch -o JobID
+  1.batch
   $ bed as user1 sacct -B -j 2 | sed -n '1p;3p'
   Batch Script for 2
   #!/bin/sh

@@ -125,7 +125,7 @@ TEST_F(NodesTest, AGpuTypeIsTrackedOnlyIfTheSiteAsks) {
   add_gpu(1, "a40");
   add_gpu(2, "t4");
   cluster.add_tracked_tres("gres/gpu:t4");
-  EXPECT_EQ(partition_record(cluster.partitions(0), cluster, view).back(),
+  EXPECT_EQ(partition_record(cluster.partitions(0), cluster).back(),
             "TRES=cpu=16,node=2,billing=16,gres/gpu=2,gres/gpu:t4=1");
 }
 

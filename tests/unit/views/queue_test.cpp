@@ -26,8 +26,13 @@ class QueueTest : public ViewsTest {
 TEST_F(QueueTest, ARunningJobShowsWhatItHolds) {
   EXPECT_EQ(row(running_job(7), "%t %M %L %D %C %B %R %S"), "R 1:30 23:58:30 2 4 g1 g[1-2] 2037-03-04T11:58:30\n");
   EXPECT_EQ(named(running_job(7), "tres-alloc:"), "cpu=4,mem=4G,node=2,billing=4,gres/gpu=4\n");
-  view.unit = 'M';
-  EXPECT_EQ(named(running_job(7), "tres-alloc:"), "cpu=4,mem=4096M,node=2,billing=4,gres/gpu=4\n");
+}
+
+TEST_F(QueueTest, AnInteractiveJobExecutesWhereItWasSubmitted) {
+  pb::JobInfo job = running_job(7);
+  job.mutable_record()->mutable_spec()->set_kind(pb::JobSpec::ATTENDED);
+  job.mutable_record()->mutable_spec()->set_submit_host("login");
+  EXPECT_EQ(row(job, "%B"), "login\n");
 }
 
 TEST_F(QueueTest, APendingJobShowsWhatItAsksForAndItsForecast) {

@@ -30,7 +30,7 @@ NodeGroup::Counts NodeGroup::node_counts() const {
   Counts counts;
   for (const std::uint32_t index : nodes) {
     const NodeState state(node(index));
-    if (state.busy && state.base != NodeState::Base::kDown) {
+    if (state.counts_as_allocated()) {
       ++counts.allocated;
     } else {
       ++(state.in_service() ? counts.idle : counts.other);

@@ -22,6 +22,9 @@ struct NodeState {
   std::vector<std::string> words() const;
   // sinfo lists higher ranks first.
   std::int64_t rank() const;
+  bool counts_as_allocated() const {
+    return base != Base::kDown && (base >= Base::kAllocated || completing || (drain && busy));
+  }
   // Whether its free CPUs count as idle.
   bool in_service() const { return !drain && base != Base::kDown && base != Base::kUnknown; }
 

@@ -5,15 +5,17 @@
 #include "base/text.hpp"
 #include "model/job_state.hpp"
 #include "syntax/gres.hpp"
+#include "syntax/sizes.hpp"
 
 namespace spur::cli {
 namespace {
 
-std::string format_tres(const std::vector<Tres::Item>& items, const View& view) {
+std::string format_tres(const std::vector<Tres::Item>& items, std::optional<char> unit) {
   std::vector<std::string> terms;
   terms.reserve(items.size());
   for (const Tres::Item& item : items) {
-    terms.push_back(item.name + '=' + (item.name == "mem" ? view.megabytes(item.count) : std::to_string(item.count)));
+    terms.push_back(item.name + '=' +
+                    (item.name == "mem" ? format_megabytes(item.count, unit) : std::to_string(item.count)));
   }
   return join(terms, ",");
 }
@@ -49,12 +51,12 @@ std::vector<Tres::Item> Tres::items() const {
   return all;
 }
 
-std::string Tres::text(const View& view) const { return format_tres(items(), view); }
+std::string Tres::text() const { return format_tres(items(), std::nullopt); }
 
 std::string Tres::sorted_text(const View& view) const {
   std::vector<Item> all = items();
   std::sort(all.begin(), all.end(), [](const Item& a, const Item& b) { return a.name < b.name; });
-  return format_tres(all, view);
+  return format_tres(all, view.unit);
 }
 
 Tres requested_tres(const pb::JobRecord& job) {

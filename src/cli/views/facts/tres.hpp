@@ -27,8 +27,8 @@ struct Tres {
 
   // Those that are not zero, in the order of squeue and scontrol.
   std::vector<Item> items() const;
-  std::string text(const View& view) const;
-  // In the alphabet's order, as sacct has them.
+  std::string text() const;
+  // In the alphabet's order, and in the view's unit, as sacct has them.
   std::string sorted_text(const View& view) const;
 };
 

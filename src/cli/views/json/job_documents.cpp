@@ -115,7 +115,7 @@ void add_queue_request(JsonObject& json, const JobRow& row) {
   json.text("tres_per_job", tres_per_job(asked));
   json.text("tres_per_node", tres_per_node(asked));
   json.text("tres_per_task", tres_per_task(asked));
-  json.text("tres_req_str", requested_tres(row.job).text(row.view));
+  json.text("tres_req_str", requested_tres(row.job).text());
 }
 
 JsonObject share_json(const pb::NodeShare& share, std::size_t index) {
@@ -131,7 +131,7 @@ void add_queue_allocation(JsonObject& json, const JobRow& row) {
   json.text("nodes", row.node_list());
   json.text("batch_host", row.batch_host());
   json.text("scheduled_nodes", row.info.expected_nodes());
-  json.text("tres_alloc_str", allocated_tres(row.job).text(row.view));
+  json.text("tres_alloc_str", allocated_tres(row.job).text());
   std::vector<std::string> gres;
   std::vector<JsonObject> shares;
   for (const pb::NodeShare& share : row.job.nodes()) {
@@ -239,7 +239,7 @@ JsonObject queue_json(const StepRow& row) {
   json.number("time_running", row.step_time_used().count());
   json.limit("time_limit", step.time_limit_minutes());
   json.text("submit_line", step.submit_line());
-  json.text("tres/allocation", step_tres(step).text(row.view));
+  json.text("tres/allocation", step_tres(step).text());
   return json;
 }
 

@@ -57,8 +57,8 @@ JsonObject node_json(const pb::NodeInfo& node, const std::vector<std::string>& p
   add_node_hardware(json, node);
   Tres configured;
   add_configured_tres(configured, node, cluster);
-  json.text("tres", configured.text(view));
-  json.text("tres_used", used_tres(node, cluster).text(view));
+  json.text("tres", configured.text());
+  json.text("tres_used", used_tres(node, cluster).text());
   json.text("architecture", record.survey().architecture());
   json.text("operating_system", record.survey().operating_system());
   json.text("version", record.survey().version());
@@ -87,7 +87,7 @@ JsonObject partition_json(const pb::PartitionInfo& info, const pb::NodeList& clu
   json.text("nodes/configured", nodes_of(info, cluster));
   json.number("nodes/total", tres.nodes);
   json.number("cpus/total", tres.cpus);
-  json.text("tres/configured", tres.text(view));
+  json.text("tres/configured", tres.text());
   json.text("accounts/allowed", join(partition.allow_accounts(), ","));
   json.text("accounts/deny", join(partition.deny_accounts(), ","));
   json.text("groups/allowed", join(partition.allow_groups(), ","));

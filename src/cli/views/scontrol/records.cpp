@@ -79,8 +79,8 @@ void add_job_size(Record& record, const JobRow& row) {
   add_line(record, "NumNodes={}{} NumCPUs={} NumTasks={} CPUs/Task={} ReqB:S:C:T=0:0:{}:{}", row.node_count(),
            has_range ? fmt::format("-{}", asked.max_nodes()) : "", row.cpu_count(), row.task_count(),
            row.cpus_per_task(), or_star(asked.cores_per_socket()), or_star(asked.threads_per_core()));
-  add_line(record, "ReqTRES={}", text_or(requested_tres(row.job).text(row.view)));
-  add_line(record, "AllocTRES={}", text_or(allocated_tres(row.job).text(row.view)));
+  add_line(record, "ReqTRES={}", text_or(requested_tres(row.job).text()));
+  add_line(record, "AllocTRES={}", text_or(allocated_tres(row.job).text()));
   add_line(record, "Socks/Node={} NtasksPerN:B:S:C={}:0:{}:{} CoreSpec=*", or_star(asked.sockets_per_node()),
            asked.tasks_per_node(), or_star(asked.tasks_per_socket()), or_star(asked.tasks_per_core()));
 }
@@ -209,8 +209,8 @@ Record node_record(const pb::NodeInfo& node, const std::vector<std::string>& par
   add_line(record, "LastBusyTime={} ResumeAfterTime=None", shown_date(view, node.last_busy_time()));
   Tres configured;
   add_configured_tres(configured, node, cluster);
-  add_line(record, "CfgTRES={}", configured.text(view));
-  add_line(record, "AllocTRES={}", used_tres(node, cluster).text(view));
+  add_line(record, "CfgTRES={}", configured.text());
+  add_line(record, "AllocTRES={}", used_tres(node, cluster).text());
   add_line(record, "CurrentWatts=0 AveWatts=0");
   if (has_outage(node)) {
     add_line(record, "Reason={} [{}@{}]", stored.outage().reason(), view.user(stored.outage().uid()),
@@ -220,7 +220,7 @@ Record node_record(const pb::NodeInfo& node, const std::vector<std::string>& par
   return record;
 }
 
-Record partition_record(const pb::PartitionInfo& info, const pb::NodeList& cluster, const View& view) {
+Record partition_record(const pb::PartitionInfo& info, const pb::NodeList& cluster) {
   const pb::Partition& partition = info.partition();
   const pb::MemoryRules& memory = partition.memory();
   const Tres tres = partition_tres(info, cluster);
@@ -245,7 +245,7 @@ Record partition_record(const pb::PartitionInfo& info, const pb::NodeList& clust
   add_line(record, "JobDefaults={}", job_defaults(partition));
   add_line(record, "{} {}", memory_rule("Def", memory.default_per_cpu_mb(), memory.default_per_node_mb()),
            memory_rule("Max", memory.max_per_cpu_mb(), memory.max_per_node_mb()));
-  add_line(record, "TRES={}", text_or(tres.text(view)));
+  add_line(record, "TRES={}", text_or(tres.text()));
   return record;
 }
 

@@ -129,7 +129,7 @@ Status show_partitions(Session& session, Subject name) {
   RecordList list(session, "partitions");
   for (const pb::PartitionInfo& info : cluster.partitions()) {
     if (name && *name != info.partition().name()) continue;
-    list.add([&] { return partition_record(info, cluster, session.view); },
+    list.add([&] { return partition_record(info, cluster); },
              [&] { return partition_json(info, cluster, session.view); });
   }
   if (name && list.empty()) return fail("Partition {} not found", *name);

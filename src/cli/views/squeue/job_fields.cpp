@@ -22,6 +22,11 @@ Cell reason_or_nodes(Job row) {
   return row.node_list();
 }
 
+Cell executing_host(Job row) {
+  if (!row.has_started()) return "n/a";
+  return row.is_batch() ? row.batch_host() : row.spec.submit_host();
+}
+
 Cell time_left(Job row) {
   const std::optional<Seconds> limit = row.time_limit();
   return limit_cell(limit ? std::max(*limit - row.time_used(), Seconds{0}) : limit);
@@ -55,8 +60,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {"ArrayJobID", 'F', "ARRAY_JOB_ID", "the id of its array, or else its own", array_job_cell},
     {"ArrayTaskID", 'K', "ARRAY_TASK_ID", "its index in its array", array_task_cell},
     {"BatchFlag", 0, "BATCH_FLAG", "1 for a batch job", [](Job row) -> Cell { return row.is_batch(); }},
-    {"BatchHost", 'B', "EXEC_HOST", "its first node, where a script runs",
-     [](Job row) -> Cell { return text_or(row.batch_host(), "n/a"); }},
+    {"BatchHost", 'B', "EXEC_HOST", "where its script runs, or its srun or salloc", executing_host},
     {"Cluster", 0, "CLUSTER", "the cluster's name", [](Job row) -> Cell { return row.view.cluster; }},
     {"Command", 'o', "COMMAND", "its script or program", [](Job row) -> Cell { return text_or(row.spec.command()); }},
     {"Comment", 'k', "COMMENT", "its --comment", [](Job row) -> Cell { return text_or(row.spec.comment()); }},
@@ -165,7 +169,7 @@ constexpr Field<JobRow> kJobFields[] = {
      Trait::kWholeQuantity},
     {"TimeUsed", 'M', "TIME", "how long it has run", [](Job row) -> Cell { return row.time_used(); }},
     {"tres-alloc", 0, "TRES_ALLOC", "all that it holds or asks for",
-     [](Job row) -> Cell { return (row.has_started() ? allocated_tres : requested_tres)(row.job).text(row.view); }},
+     [](Job row) -> Cell { return (row.has_started() ? allocated_tres : requested_tres)(row.job).text(); }},
     {"tres-per-job", 0, "TRES_PER_JOB", "its --gpus",
      [](Job row) -> Cell { return text_or(tres_per_job(row.asked), "N/A"); }},
     {"tres-per-node", 'b', "TRES_PER_NODE", "its --gres and --gpus-per-node",
