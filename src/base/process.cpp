@@ -3,11 +3,14 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <cerrno>
 #include <csignal>
+
+#include "base/text.hpp"
 
 namespace spur {
 namespace {
@@ -46,6 +49,18 @@ Result<Process> spawn_with(const SpawnSettings& settings, const Process::Start& 
 }
 
 }  // namespace
+
+std::string find_program(const std::string& name, std::string_view path) {
+  if (name.find('/') != std::string::npos) return name;
+  for (const std::string_view folder : split(path, ':')) {
+    std::string candidate = fmt::format("{}/{}", folder.empty() ? "." : folder, name);
+    struct stat file {};
+    if (::stat(candidate.c_str(), &file) == 0 && S_ISREG(file.st_mode) && ::access(candidate.c_str(), X_OK) == 0) {
+      return candidate;
+    }
+  }
+  return name;
+}
 
 Result<Process> Process::start(const Start& start) {
   SpawnSettings settings;

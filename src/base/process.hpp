@@ -13,6 +13,9 @@
 
 namespace spur {
 
+// The first that can be run along `path`, a value of PATH. Else, or if it has a slash, the name as it is.
+std::string find_program(const std::string& name, std::string_view path);
+
 // Dropping it leaves the process alone.
 class Process {
  public:

@@ -31,12 +31,14 @@ Result<net::Link> dial_here(net::Loop& loop, const Contact& contact) {
 
 }  // namespace
 
-Result<net::Link> dial_daemon_here(net::Loop& loop, net::Role daemon, const Contact& contact) {
-  const std::uint16_t port = daemon == net::Role::kController ? contact.controller_port : contact.agent_port;
+Result<net::Link> dial_daemon_here(net::Loop& loop, net::Role daemon, const Contact& contact, net::Role self,
+                                   std::optional<std::uint16_t> other_port) {
+  const std::uint16_t port =
+      other_port.value_or(daemon == net::Role::kController ? contact.controller_port : contact.agent_port);
   // Looking SlurmUser up can take longer than the whole request, so it waits until it would make a difference.
-  Result<net::Link> link = net::dial_local(loop, daemon, port, net::Role::kCommand, {0, ::geteuid()});
+  Result<net::Link> link = net::dial_local(loop, daemon, port, self, {0, ::geteuid()});
   if (link || link.error().code != Errc::kDenied || !contact.user) return link;
-  return net::dial_local(loop, daemon, port, net::Role::kCommand, trusted_users(contact));
+  return net::dial_local(loop, daemon, port, self, trusted_users(contact));
 }
 
 std::unique_ptr<net::Pending> dial_controller(net::Loop& loop, const Contact& contact, net::OnDialled done) {

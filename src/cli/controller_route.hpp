@@ -9,7 +9,9 @@
 namespace spur::cli {
 
 // The local socket of this machine's controller or agent, if it runs as root, SlurmUser or ourselves.
-Result<net::Link> dial_daemon_here(net::Loop& loop, net::Role daemon, const Contact& contact);
+Result<net::Link> dial_daemon_here(net::Loop& loop, net::Role daemon, const Contact& contact,
+                                   net::Role self = net::Role::kCommand,
+                                   std::optional<std::uint16_t> other_port = std::nullopt);
 
 // The callback comes once, from the loop, unless the result is destroyed first.
 std::unique_ptr<net::Pending> dial_controller(net::Loop& loop, const Contact& contact, net::OnDialled done);

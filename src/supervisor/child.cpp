@@ -13,7 +13,7 @@
 #include <filesystem>
 
 #include "base/file.hpp"
-#include "base/text.hpp"
+#include "base/process.hpp"
 #include "node/process_table.hpp"
 
 namespace spur::supervisor {
@@ -146,21 +146,13 @@ void apply_limits(const std::vector<pb::ResourceLimit>& limits) {
   }
 }
 
-std::string find_program(const ProcessSpec& spec, const std::vector<const char*>& environment) {
-  if (spec.program.find('/') != std::string::npos) return spec.program;
+std::string_view search_path(const std::vector<const char*>& environment) {
   std::string_view path = "/usr/local/bin:/usr/bin:/bin";
   for (const char* variable : environment) {
     const std::string_view entry = variable != nullptr ? variable : "";
     if (entry.starts_with("PATH=")) path = entry.substr(entry.find('=') + 1);
   }
-  for (const std::string_view folder : split(path, ':')) {
-    std::string candidate = fmt::format("{}/{}", folder.empty() ? "." : folder, spec.program);
-    struct stat file {};
-    if (::stat(candidate.c_str(), &file) == 0 && S_ISREG(file.st_mode) && ::access(candidate.c_str(), X_OK) == 0) {
-      return candidate;
-    }
-  }
-  return spec.program;
+  return path;
 }
 
 std::vector<const char*> environment_with(const std::vector<std::string>& given,
@@ -191,7 +183,7 @@ Error run_program(const ChildSetup& setup) {
   }
   std::vector<const char*> arguments(spec.arguments.size() + 1);
   std::transform(spec.arguments.begin(), spec.arguments.end(), arguments.begin(), std::mem_fn(&std::string::c_str));
-  const std::string program = find_program(spec, environment);
+  const std::string program = find_program(spec.program, search_path(environment));
   const std::string attempt = "execve(): " + program;
 
   apply_limits(spec.limits);

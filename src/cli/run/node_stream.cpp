@@ -1,10 +1,9 @@
 #include "cli/run/node_stream.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "base/host.hpp"
+#include "cli/controller_route.hpp"
 
 namespace spur::cli {
 namespace {
@@ -13,12 +12,6 @@ constexpr Duration kLongestRedialDelay{500};
 // A node that has once answered is tried for as long as the controller believes in the step.
 constexpr Seconds kPatienceAtStart{60};
 constexpr Seconds kPatienceAfterEnd{10};
-
-std::vector<uid_t> trusted_agents(const Contact& contact) {
-  std::vector<uid_t> trusted{0, ::getuid()};
-  if (const auto uid = contact.user ? find_uid(*contact.user) : std::nullopt) trusted.push_back(*uid);
-  return trusted;
-}
 
 }  // namespace
 
@@ -44,8 +37,7 @@ NodeStream::NodeStream(ControllerClient& client, const pb::StepGrant& grant, int
 void NodeStream::dial() {
   const auto port = static_cast<std::uint16_t>(contact_.port());
   if (is_this_machine(contact_)) {
-    return on_dialled(net::dial_local(client_.loop(), net::Role::kAgent, port, net::Role::kStream,
-                                      trusted_agents(client_.contact())));
+    return on_dialled(dial_daemon_here(client_.loop(), net::Role::kAgent, client_.contact(), net::Role::kStream, port));
   }
   const pb::StepRecord& step = grant_.step();
   net::KeyProof proof{fmt::format("{}.{}.{}", step.job(), step.attempt(), step.id()), step.key()};

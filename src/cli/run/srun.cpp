@@ -5,6 +5,7 @@
 
 #include "base/process.hpp"
 #include "cli/run/allocation.hpp"
+#include "cli/run/broadcast.hpp"
 #include "cli/run/commands.hpp"
 #include "cli/run/mpi_offer.hpp"
 #include "cli/run/redirection.hpp"
@@ -13,6 +14,7 @@
 #include "cli/run/waiting.hpp"
 #include "model/job_state.hpp"
 #include "net/link.hpp"
+#include "syntax/hostlist.hpp"
 
 namespace spur::cli {
 namespace {
@@ -70,6 +72,8 @@ class Srun {
         return fail("--relative option invalid for job allocation request");
       if (!options_.job && !component.settings.het_groups.empty())
         return fail("--het-group is only for a step in a job");
+      if (component.settings.bcast && component.settings.multi_prog)
+        return fail("--bcast cannot copy the programs of --multi-prog");
       recipes_.push_back(SPUR_TRY(prepare_tasks(component)));
     }
     if (options_.job && options_.test_only) return fail("--test-only is only for a new job");
@@ -173,11 +177,27 @@ class Srun {
       const std::size_t component = parts[part].component;
       const TaskRecipe& recipe = recipes_[component];
       const auto launch = SPUR_TRY(launch_for_part(components_[component].settings, recipe, layout, part, common));
+      const std::string copy = SPUR_TRY(copy_program(components_[component], layout.parts()[part].grant, launch));
       for (std::size_t node = 0; node < layout.nodes().size(); ++node) {
-        if (layout.nodes()[node].part == part) step.launch(node, launch_for_node(launch, recipe, layout.nodes()[node]));
+        if (layout.nodes()[node].part == part) step.launch(node, launch_for_node(launch, recipe, layout, node, copy));
       }
     }
     return {};
+  }
+
+  // For --bcast. Returns the pattern of the copies' names, which is empty if there are none.
+  Result<std::string> copy_program(const SrunComponent& component, const pb::StepGrant& grant,
+                                   const pb::StepLaunch& launch) const {
+    if (!component.settings.bcast) return "";
+    std::filesystem::path copy = std::filesystem::path(launch.work_dir()) / *component.settings.bcast;
+    if (!copy.has_filename()) copy /= fmt::format("slurm_bcast_%j.{}_%N", grant.step().id());
+    pb::CreateStep copying;
+    copying.set_job(grant.job().id());
+    copying.mutable_resources()->set_node_list(fold_hosts(grant.step().nodes()));
+    const std::string source = find_program(component.operands.front(), environment_variable("PATH").value_or(""));
+    SPUR_CHECK(
+        broadcast(invocation_, *client_, std::move(copying), {.source = source, .destination = copy, .replace = true}));
+    return copy;
   }
 
   StepConduct conduct(const pb::StepGrant& grant) const {

@@ -26,6 +26,7 @@ struct SrunOptions : JobOptions {
   bool preserve_env = false;
   pb::Binding cpu_binding;
   std::optional<std::string> mpi;
+  std::optional<std::string> bcast;
 
   std::optional<bool> kill_on_bad_exit;
   std::optional<Seconds> wait;

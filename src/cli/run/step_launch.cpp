@@ -8,6 +8,7 @@
 #include "model/limits.hpp"
 #include "model/mpi_helper.hpp"
 #include "net/socket.hpp"
+#include "syntax/file_pattern.hpp"
 
 namespace spur::cli {
 namespace {
@@ -140,8 +141,16 @@ Result<pb::StepLaunch> launch_for_part(const SrunOptions& options, const TaskRec
   return launch;
 }
 
-pb::StepLaunch launch_for_node(pb::StepLaunch launch, const TaskRecipe& recipe, const StepLayout::Node& node) {
+pb::StepLaunch launch_for_node(pb::StepLaunch launch, const TaskRecipe& recipe, const StepLayout& layout,
+                               std::size_t number, const std::string& copy) {
+  const StepLayout::Node& node = layout.nodes()[number];
   launch.mutable_mpi()->set_node(node.unique_name);
+  if (!copy.empty()) {
+    const pb::StepGrant& grant = layout.parts()[node.part].grant;
+    const std::string user = user_name(grant.job().uid());
+    launch.mutable_process()->set_arguments(
+        0, expand_pattern(copy, {grant.job(), user, StepId{grant.step().id()}, node.name, node.index}));
+  }
   if (!recipe.programs) return launch;
   for (const std::uint32_t rank : node.ranks) {
     pb::StepLaunch::Program& program = *launch.add_programs();

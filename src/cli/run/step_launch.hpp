@@ -21,7 +21,9 @@ Result<TaskRecipe> prepare_tasks(const SrunComponent& component);
 Result<pb::StepLaunch> launch_for_part(const SrunOptions& options, const TaskRecipe& recipe, const StepLayout& layout,
                                        std::size_t part, const pb::StepLaunch& common);
 
-pb::StepLaunch launch_for_node(pb::StepLaunch launch, const TaskRecipe& recipe, const StepLayout::Node& node);
+// `copy`, unless it is empty, is the file name pattern of a program to run in place of the user's.
+pb::StepLaunch launch_for_node(pb::StepLaunch launch, const TaskRecipe& recipe, const StepLayout& layout,
+                               std::size_t number, const std::string& copy);
 
 // Whether this command runs inside the job, and so has its variables.
 bool runs_inside(std::uint32_t job);

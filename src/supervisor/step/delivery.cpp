@@ -46,9 +46,10 @@ Status deliver(const pb::Delivery& delivery, const std::string& path) {
 
 }  // namespace
 
-int receive_file(const pb::Delivery& delivery, const std::string& path) {
+int receive_file(const pb::Delivery& delivery, const std::string& path, std::string_view node) {
   const Status done = deliver(delivery, path);
-  if (!done) (void)write_all(STDERR_FILENO, fmt::format("{}: {}\n", path, done.error().message));
+  if (!done)
+    (void)write_all(STDERR_FILENO, fmt::format("sbcast: error: {}: {}: {}\n", node, path, done.error().message));
   return done ? 0 : 1;
 }
 

@@ -9,6 +9,6 @@ namespace spur::supervisor {
 
 // Copies standard input to `path`, which appears whole or not at all. Complains on standard error, and returns the exit
 // status.
-int receive_file(const pb::Delivery& delivery, const std::string& path);
+int receive_file(const pb::Delivery& delivery, const std::string& path, std::string_view node);
 
 }  // namespace spur::supervisor

@@ -58,8 +58,8 @@ Result<ProcessSpec> TaskPlan::process(std::uint32_t task, std::string& notes) co
   spec.environment = environment.entries();
 
   if (launch_.has_delivery()) {
-    spec.body = [delivery = launch_.delivery(), path = file_name(launch_.delivery().path(), task)] {
-      return receive_file(delivery, path);
+    spec.body = [delivery = launch_.delivery(), path = file_name(launch_.delivery().path(), task), node = node_name()] {
+      return receive_file(delivery, path, node);
     };
     return spec;
   }

@@ -104,6 +104,15 @@ sbcast reaches each node once, and its name may tell them apart.
   note.c1:news
   note.c2:news
 
+srun can copy its program to the nodes and run the copies.
+
+  $ hook self 'echo "${0##*/}" | sed "s/_[0-9]*\./_JOB./"'; mkdir copies
+  $ srun -Q -N2 --bcast=copies/ ./self | sort
+  slurm_bcast_JOB.0_c1
+  slurm_bcast_JOB.0_c2
+  $ srun -Q --bcast=copies/say echo copied; cmp copies/say /usr/bin/echo
+  copied
+
 salloc can signal its command when the job is taken away.
 
   $ salloc -J doomed -K sh -c 'scancel $SLURM_JOB_ID; exec sleep 300'
