@@ -1,4 +1,6 @@
 // scontrol hold, release, requeue, suspend and their kin, and write batch_script.
+#include <csignal>
+
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "cli/views/facts/job_choice.hpp"
@@ -54,6 +56,10 @@ Status send_order(Session& session, pb::ActOnJobs order) {
 }
 
 Status control_jobs(Session& session, pb::ActOnJobs::Action action, Words words) {
+  // A job that requeues itself is told to end, and this command with it, about when the answer comes. Its caller
+  // would take that death for a failure to requeue.
+  const bool requeues = action == pb::ActOnJobs::REQUEUE || action == pb::ActOnJobs::REQUEUE_HOLD;
+  if (requeues && environment_variable("SLURM_JOB_ID")) std::signal(SIGTERM, SIG_IGN);
   pb::ActOnJobs order;
   order.set_action(action);
   *order.mutable_filter() = SPUR_TRY(named_jobs(words));
