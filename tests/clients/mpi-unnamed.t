@@ -9,13 +9,14 @@ Cluster: none
   > #include <stdio.h>
   > #include <stdlib.h>
   > #include <string.h>
+  > #include <unistd.h>
   > int main(int argc, char **argv) {
   >   int rank, size, sum, neighbours;
   >   MPI_Comm node;
   >   MPI_Init(&argc, &argv);
   >   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   >   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  >   if (argc > 1 && rank == size - 1) strcmp(argv[1], "abort") ? _Exit(9) : (void)MPI_Abort(MPI_COMM_WORLD, 7);
+  >   if (argc > 1 && rank == size - 1) strcmp(argv[1], "abort") ? _Exit(9) : (void)(MPI_Abort(MPI_COMM_WORLD, 7), pause());
   >   int mine = rank + 1;
   >   MPI_Allreduce(&mine, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
   >   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);

@@ -95,11 +95,11 @@ void RunningStep::await_release() {
 }
 
 bool RunningStep::flush() {
-  if (phase_ == Phase::kAbandoned) return true;
+  if (phase_ == Phase::kOver) return true;
   phase_ = Phase::kFlushing;
   output_.flush([this] {
-    phase_ = Phase::kAbandoned;
-    client_.loop().post([this] { client_.loop().stop(); });
+    phase_ = Phase::kOver;
+    client_.loop().stop();
   });
   while (phase_ == Phase::kFlushing) client_.loop().run();
   terminal_.reset();
@@ -275,7 +275,7 @@ void RunningStep::terminate(std::string_view why) {
 void RunningStep::abandon(int signal) {
   if (phase_ == Phase::kFollowing) verdict_ = killed_by(signal);
   output_lost_ = output_lost_ || phase_ == Phase::kFlushing;
-  phase_ = Phase::kAbandoned;
+  phase_ = Phase::kOver;
   client_.loop().stop();
 }
 

@@ -57,7 +57,7 @@ class RunningStep {
   bool flush();
 
  private:
-  enum class Phase { kFollowing, kReleasing, kFlushing, kAbandoned };
+  enum class Phase { kFollowing, kReleasing, kFlushing, kOver };
 
   void await_end_of(std::size_t part);
   void on_message(std::size_t node, pb::FromSupervisor& message);
