@@ -75,6 +75,7 @@ Result<SupervisorLink> SupervisorPool::take() {
   if (idle_.empty()) return start_one();
   SupervisorLink link = std::move(idle_.back());
   idle_.pop_back();
+  unneeded_ = std::min(unneeded_, idle_.size());
   return link;
 }
 
@@ -127,11 +128,13 @@ void SupervisorPool::keep_one_ready() {
   });
 }
 
-// Half at a time, so that the pool follows a load that comes in waves.
+// Only those that were not needed since the last time, or a steady load would have to start them all again.
 void SupervisorPool::dismiss_surplus() {
-  for (const std::size_t kept = std::max(kKeptIdle, idle_.size() / 2); idle_.size() > kept; idle_.pop_front()) {
+  for (; unneeded_ > 0 && idle_.size() > kKeptIdle; --unneeded_) {
     dismiss(idle_.front().name);
+    idle_.pop_front();
   }
+  unneeded_ = idle_.size();
   surplus_timer_.after(kSurplusTime, [this] { dismiss_surplus(); });
 }
 
