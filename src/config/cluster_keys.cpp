@@ -205,7 +205,7 @@ constexpr Key<Site> kClusterKeys[] = {
     {"PropagateResourceLimits=ALL PropagateResourceLimitsExcept PropagatePrioProcess=0 UsePAM=NO VSizeFactor=0",
      kUnsupported, "a job gets its submitter's soft limits, as far as the node's hard limits allow"},
     {"AllowSpecResourcesUsage=NO CpuFreqDef TaskPluginParam", kUnsupported, "CPUs are neither set aside nor tuned"},
-    {"MaxBatchRequeue=5 MaxJobId MaxTasksPerNode", kUnsupported, "this limit is fixed"},
+    {"MaxBatchRequeue MaxJobId MaxTasksPerNode", kUnsupported, "this limit cannot be set"},
     {"RequeueExit RequeueExitHold", kUnsupported, "an exit code never requeues a job"},
     {"FederationParameters ScronParameters", kUnsupported, "there are no federations, and no scrontab"},
 };

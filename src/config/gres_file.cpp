@@ -46,9 +46,8 @@ Status set_gres_count(GresFileLine& line, std::string_view value) {
 
 constexpr Key<GresFileLine> kGresFlags[] = {
     {"CountOnly all_sharing", kNoPurpose, "this is always so"},
-    {"amd_gpu_env nvidia_gpu_env", kNoPurpose, "jobs always get these vendors' variables"},
-    {"explicit intel_gpu_env no_gpu_env one_sharing opencl_env env_uuid", kUnsupported,
-     "devices are handed out in one way"},
+    {"amd_gpu_env nvidia_gpu_env opencl_env", kNoPurpose, "jobs always get these vendors' variables"},
+    {"explicit intel_gpu_env no_gpu_env one_sharing env_uuid", kUnsupported, "devices are handed out in one way"},
 };
 
 constexpr Key<GresFileLine> kGresKeys[] = {

@@ -25,27 +25,27 @@ Status set_memory_rule(Target& target, std::string_view value) {
 using Rules = pb::MemoryRules;
 
 template <class Target>
-constexpr Key<Target> kDefMemPerCpu{"DefMemPerCPU=", Support::kWorks,
+constexpr Key<Target> kDefMemPerCpu{"DefMemPerCPU", Support::kWorks,
                                     "megabytes for each CPU of a job that names no memory",
                                     set_memory_rule<&Rules::set_default_per_cpu_mb, &Rules::clear_default_per_cpu_mb,
                                                     &Rules::clear_default_per_node_mb>};
 template <class Target>
-constexpr Key<Target> kDefMemPerNode{"DefMemPerNode=", Support::kWorks,
+constexpr Key<Target> kDefMemPerNode{"DefMemPerNode", Support::kWorks,
                                      "megabytes on each node of a job that names no memory",
                                      set_memory_rule<&Rules::set_default_per_node_mb, &Rules::clear_default_per_node_mb,
                                                      &Rules::clear_default_per_cpu_mb>};
 template <class Target>
-constexpr Key<Target> kDefMemPerGpu{"DefMemPerGPU=", Support::kWorks,
+constexpr Key<Target> kDefMemPerGpu{"DefMemPerGPU", Support::kWorks,
                                     "megabytes for each GPU of a job that names no memory",
                                     set_memory_rule<&Rules::set_default_per_gpu_mb, &Rules::clear_default_per_gpu_mb,
                                                     &Rules::clear_default_per_gpu_mb>};
 template <class Target>
 constexpr Key<Target> kMaxMemPerCpu{
-    "MaxMemPerCPU=", Support::kWorks, "the most megabytes that a job gets with each CPU",
+    "MaxMemPerCPU", Support::kWorks, "the most megabytes that a job gets with each CPU",
     set_memory_rule<&Rules::set_max_per_cpu_mb, &Rules::clear_max_per_cpu_mb, &Rules::clear_max_per_node_mb>};
 template <class Target>
 constexpr Key<Target> kMaxMemPerNode{
-    "MaxMemPerNode=", Support::kWorks, "the most megabytes that a job gets on a node",
+    "MaxMemPerNode", Support::kWorks, "the most megabytes that a job gets on a node",
     set_memory_rule<&Rules::set_max_per_node_mb, &Rules::clear_max_per_node_mb, &Rules::clear_max_per_cpu_mb>};
 
 }  // namespace spur::config

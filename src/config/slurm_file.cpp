@@ -194,12 +194,23 @@ class SlurmFile {
     }
   }
 
+  // Of two rival rules Slurm lists the one in force, which is the one for nodes if there is none.
+  void list_memory_rule(std::string_view stem, std::uint64_t per_cpu_mb, std::uint64_t per_node_mb) {
+    const std::uint64_t megabytes = std::max(per_cpu_mb, per_node_mb);
+    list_setting(fmt::format("{}{}", stem, per_cpu_mb != 0 ? "CPU" : "Node"),
+                 megabytes != 0 ? std::to_string(megabytes) : "UNLIMITED");
+  }
+
   void list_settings() {
     given_["clustername"] = site_.contact.cluster;
     given_["grestypes"] = join(site_.policy.gres_types, ",");
     if (!site_.contact.munge) given_["authtype"] = "";
     list_keys(contact_keys());
     list_keys(cluster_keys());
+    const pb::MemoryRules& memory = site_.policy.memory;
+    list_memory_rule("DefMemPer", memory.default_per_cpu_mb(), memory.default_per_node_mb());
+    list_memory_rule("MaxMemPer", memory.max_per_cpu_mb(), memory.max_per_node_mb());
+    if (memory.has_default_per_gpu_mb()) list_setting("DefMemPerGPU", std::to_string(memory.default_per_gpu_mb()));
     list_setting("SlurmctldHost[0]", site_.contact.host.value_or("localhost"));
     list_setting("SLURM_CONF", site_.path.value_or(""));
     list_setting("SLURM_VERSION", kSlurmVersion);

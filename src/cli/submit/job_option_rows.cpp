@@ -107,7 +107,7 @@ constexpr Row kRows[] = {
     {.name = "exclusive", .value = "[user]", .env = {"SBATCH_EXCLUSIVE", "SLURM_EXCLUSIVE", "SALLOC_EXCLUSIVE"},
      .set = into<exclusive, &Resources::set_sharing>, .help = "share its nodes with no other job, or no other user"},
     {.name = "oversubscribe", .letter = 's', .set = into<oversubscribe, &Resources::set_sharing>,
-     .help = "share its resources, where the partition allows it"},
+     .help = "take back --exclusive; jobs still never share a CPU"},
     {.name = "contiguous", .set = into<always<true>, &Resources::set_contiguous>,
      .help = "take nodes that are neighbours"},
     {.name = "spread-job", .env = {"SBATCH_SPREAD_JOB", "SLURM_SPREAD_JOB", "SALLOC_SPREAD_JOB"},

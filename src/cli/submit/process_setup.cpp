@@ -80,13 +80,13 @@ Environment exported_part(const Environment& whole, const ExportChoice& choice) 
   const auto add = [&](std::string_view name, std::string_view value) {
     packed.append(name).append(1, '=').append(value).append(1, '\0');
   };
-  for (auto item = choice.items.rbegin(); item != choice.items.rend(); ++item) {
-    if (const std::size_t sign = item->find('='); sign != std::string_view::npos) {
-      add(item->substr(0, sign), item->substr(sign + 1));
-    } else if (const auto value = environment_variable(std::string(*item))) {
-      add(*item, *value);
+  std::for_each(choice.items.rbegin(), choice.items.rend(), [&](std::string_view item) {
+    if (const std::size_t sign = item.find('='); sign != std::string_view::npos) {
+      add(item.substr(0, sign), item.substr(sign + 1));
+    } else if (const auto value = environment_variable(std::string(item))) {
+      add(item, *value);
     }
-  }
+  });
   for (const auto& [name, value] : whole.variables()) {
     if (choice.all || name.starts_with("SLURM_") || name.starts_with("SPUR_")) add(name, value);
   }

@@ -64,9 +64,12 @@ TEST(SlurmConf, ARepeatedKeyReplacesAllItsFlags) {
 }
 
 TEST(SlurmConf, TheListingHasWhatIsInForceAndNoPassword) {
-  const Site site = accepted(parse_site("killwait=7\nPreemptMode=REQUEUE\nAccountingStoragePass=secret"));
+  const Site site =
+      accepted(parse_site("killwait=7\nDefMemPerCPU=2G\nPreemptMode=REQUEUE\nAccountingStoragePass=secret"));
   EXPECT_EQ(listed(site, "KillWait"), "7 sec");
   EXPECT_EQ(listed(site, "MaxArraySize"), "1001");
+  EXPECT_EQ(listed(site, "DefMemPerCPU"), "2048");
+  EXPECT_EQ(listed(site, "MaxMemPerNode"), "UNLIMITED");
   EXPECT_EQ(listed(site, "PreemptMode"), "OFF");
   EXPECT_EQ(listed(site, "AccountingStoragePass"), "(not listed)");
 }
