@@ -40,7 +40,7 @@ class SupervisorPool {
   const Spool& spool_;
   std::string program_;
   std::list<SupervisorLink> idle_;  // The last is the warmest.
-  std::size_t unneeded_ = 0;  // The fewest that have been idle since the surplus was last dismissed.
+  std::size_t unneeded_ = 0;        // The fewest that have been idle since the surplus was last dismissed.
   net::Timer spare_timer_;
   net::Timer surplus_timer_;
 };

@@ -6,9 +6,12 @@
 
 #include <algorithm>
 #include <csignal>
+#include <ctime>
 
 namespace spur::supervisor {
 namespace {
+
+constexpr Duration kMemoryInterval = Seconds{1};
 
 const pb::NodeShare& own_share(const pb::Launch& launch) {
   return launch.job().nodes(static_cast<int>(launch.node_index()));
@@ -59,7 +62,7 @@ Status Containment::prepare() {
   failures_out_.reset(ends[1]);
   ::fcntl(failures_in_.get(), F_SETFL, O_NONBLOCK);
   credentials_ = {.uid = job.uid(), .gid = job.gid(), .groups = groups_of(user_.name, job.gid())};
-  if (memory_limit_kb_ != 0) keep_checking_memory();
+  if (memory_limit_kb_ != 0) check_memory_after(kMemoryInterval);
   return {};
 }
 
@@ -128,8 +131,7 @@ void Containment::reap() {
     if (!started_.contains(pid)) continue;
     ProcessEnd end = describe_end(status, usage);
     if (status != 0) read_failures();
-    // A shell turns the death of its child into 128 plus the signal.
-    if (end.exit.signal() == SIGKILL || end.exit.code() == 128 + SIGKILL) check_memory();
+    if (on_out_of_memory_ && tracker_->killed_for_memory()) std::exchange(on_out_of_memory_, nullptr)();
     Started process = std::move(started_.extract(pid).mapped());
     --steps_[process.step].unreaped;
     end.failure = std::move(process.failure);
@@ -184,14 +186,13 @@ bool Containment::sweep(Scope scope) {
   return false;
 }
 
-void Containment::check_memory() {
-  if (on_out_of_memory_ && tracker_->over_memory_limit()) std::exchange(on_out_of_memory_, nullptr)();
-}
-
-void Containment::keep_checking_memory() {
-  memory_timer_.after(Seconds{1}, [this] {
-    keep_checking_memory();
-    check_memory();
+// A sample reads /proc, which is slow for a large job, so the interval grows to keep that to a hundredth of a CPU.
+void Containment::check_memory_after(Duration delay) {
+  memory_timer_.after(delay, [this] {
+    const std::clock_t before = std::clock();
+    if (on_out_of_memory_ && tracker_->over_memory_limit()) return std::exchange(on_out_of_memory_, nullptr)();
+    const Duration spent{(std::clock() - before) * 1000 / CLOCKS_PER_SEC};
+    check_memory_after(std::clamp<Duration>(spent * 100, kMemoryInterval, Seconds{30}));
   });
 }
 

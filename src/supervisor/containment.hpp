@@ -47,8 +47,7 @@ class Containment final : public Processes {
   void await_end(Scope scope, net::Callback on_gone);
   void sweep();
   bool sweep(Scope scope);
-  void check_memory();
-  void keep_checking_memory();
+  void check_memory_after(Duration delay);
 
   net::Loop& loop_;
   const pb::Assignment& assignment_;

@@ -78,7 +78,9 @@ Status Script::run(Environment base) {
 void Script::ended(const ProcessEnd& end) {
   shell_.reset();
   handlers_.on_exit(end);
-  context_.processes.finish(kBatchStep, handlers_.on_gone);
+  const auto finish = [this] { context_.processes.finish(kBatchStep, handlers_.on_gone); };
+  // A note that is being written must not be swept away with the rest.
+  awaiting_signal_.empty() ? finish() : awaiting_signal_.push_back(finish);
 }
 
 void Script::signal(int signal) const {

@@ -54,8 +54,11 @@ class CgroupTracker final : public Tracker {
     static_cast<void>(run_.set("cgroup.freeze", frozen ? "1" : "0"));
   }
 
+  bool killed_for_memory() const override {
+    return kernel_limits_memory_ && run_.counter("memory.events", "oom_kill").value_or(0) > 0;
+  }
   bool over_memory_limit() const override {
-    if (kernel_limits_memory_) return run_.counter("memory.events", "oom_kill").value_or(0) > 0;
+    if (kernel_limits_memory_) return killed_for_memory();
     return limit_kb_ != 0 && use_more_than(run_.members(), limit_kb_);
   }
 
@@ -123,6 +126,7 @@ class DescentTracker final : public Tracker {
     }
   }
 
+  bool killed_for_memory() const override { return false; }
   bool over_memory_limit() const override { return limit_kb_ != 0 && use_more_than(members(kWholeRun), limit_kb_); }
 
  private:

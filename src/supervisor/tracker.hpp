@@ -36,6 +36,9 @@ class Tracker {
   virtual bool release(Scope scope) = 0;
 
   virtual void freeze(bool frozen) = 0;
+  // Whether the kernel has killed a process for the run's limit. Cheap.
+  virtual bool killed_for_memory() const = 0;
+  // That, or else whether a sample of its processes shows it.
   virtual bool over_memory_limit() const = 0;
 };
 
