@@ -128,7 +128,8 @@ int main(int argc, char** argv) {
     return 1;
   }
   Inheritance given{argv[1], *node, argv[3], inherit(kSupervisorFd), inherit(kPmiListenerFd), inherit(kPmixListenerFd)};
-  for (int fd = kFirstTaskFd; spur::UniqueFd task = inherit(fd); ++fd) given.tasks.push_back(std::move(task));
+  for (int fd = kFirstTaskFd; given.tasks.emplace_back(inherit(fd));) ++fd;
+  given.tasks.pop_back();
   Helper(std::move(given)).run();
   return 0;
 }

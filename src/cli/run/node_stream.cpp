@@ -12,6 +12,7 @@ constexpr Duration kLongestRedialDelay{500};
 // A node that has once answered is tried for as long as the controller believes in the step.
 constexpr Seconds kPatienceAtStart{60};
 constexpr Seconds kPatienceAfterEnd{10};
+constexpr Seconds kSilenceAfterEnd{3};
 
 }  // namespace
 
@@ -32,6 +33,7 @@ NodeStream::NodeStream(ControllerClient& client, const pb::StepGrant& grant, int
                    },
                .on_detached = [this](net::Closure closure) { on_detached(closure); }}),
       timer_(client.loop()),
+      silence_(client.loop()),
       give_up_at_(Clock::now() + kPatienceAtStart) {}
 
 void NodeStream::dial() {
@@ -54,6 +56,7 @@ void NodeStream::on_dialled(Result<net::Link> link) {
   open.set_observer(observer_);
   link->connection->send(open);
   stream_.attach(std::move(link->connection));
+  watch_for_silence();
 }
 
 void NodeStream::on_message(pb::FromSupervisor& message) {
@@ -61,7 +64,18 @@ void NodeStream::on_message(pb::FromSupervisor& message) {
     closed_ = true;
     stream_.acknowledge();
   }
+  watch_for_silence();
   handlers_.on_message(message);
+}
+
+// A step that is over has all its output on the way, so silence means a cut link, which TCP takes minutes to notice.
+void NodeStream::watch_for_silence() {
+  if (!over_) return;
+  silence_.after(kSilenceAfterEnd, [this] {
+    if (closed_ || !stream_.attached()) return;
+    stream_.detach();
+    on_detached(net::Closure::kBroken);
+  });
 }
 
 void NodeStream::on_detached(net::Closure closure) {
@@ -83,7 +97,9 @@ void NodeStream::retry(const Error& error, bool refused) {
   const bool hopeless = over_ && (refused || !ever_answered_);
   if (hopeless || (give_up_at_ && Clock::now() > *give_up_at_)) {
     closed_ = true;
-    return handlers_.on_lost(error);
+    if (!hopeless) return handlers_.on_lost(error);
+    return handlers_.on_lost(
+        {.message = ever_answered_ ? "its supervisor has gone" : "the step ended before it began"});
   }
   delay_ = std::clamp(2 * delay_, Duration(1), kLongestRedialDelay);
   timer_.after(delay_, [this] { dial(); });
@@ -96,6 +112,7 @@ void NodeStream::lose_patience() {
 void NodeStream::expect_no_more() {
   over_ = true;
   lose_patience();
+  watch_for_silence();
 }
 
 void NodeStream::send(pb::ToSupervisor message) {

@@ -44,6 +44,7 @@ class NodeStream {
   void on_dialled(Result<net::Link> link);
   void on_message(pb::FromSupervisor& message);
   void on_detached(net::Closure closure);
+  void watch_for_silence();
   void retry(const Error& error, bool refused);
 
   ControllerClient& client_;
@@ -54,6 +55,7 @@ class NodeStream {
   net::ResumableStream<pb::ToSupervisor, pb::FromSupervisor> stream_;
   std::unique_ptr<net::Pending> dialling_;
   net::Timer timer_;
+  net::Timer silence_;
   Duration delay_{0};
   std::optional<Clock::time_point> give_up_at_;
   bool ever_answered_ = false;

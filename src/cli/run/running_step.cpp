@@ -19,6 +19,12 @@ pb::ExitStatus killed_by(int signal) {
   return exit;
 }
 
+pb::ToSupervisor order_to_terminate() {
+  pb::ToSupervisor message;
+  message.set_terminate(true);
+  return message;
+}
+
 }  // namespace
 
 RunningStep::RunningStep(const Invocation& invocation, ControllerClient& client, const StepLayout& layout,
@@ -116,7 +122,10 @@ void RunningStep::await_end_of(std::size_t part) {
   const auto on_reply = [this, part](const Result<pb::Reply>& reply) {
     awaited_parts_.erase(part);
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
-      if (layout_.nodes()[node].part == part) nodes_[node].expect_no_more();
+      if (layout_.nodes()[node].part != part) continue;
+      nodes_[node].expect_no_more();
+      // A node that the controller has given up may still be running its tasks.
+      if (reply && !conduct_.observer) nodes_[node].send(order_to_terminate());
     }
     if (reply && !reply->jobs().jobs().empty()) {
       for (const pb::StepRecord& ended : reply->jobs().jobs(0).steps()) {
@@ -177,7 +186,7 @@ void RunningStep::on_lost(std::size_t node, const Error& error) {
   const StepLayout::Node& lost = layout_.nodes()[node];
   output_.remark_error(
       {.message = fmt::format("{}: {}: Lost, with any output not yet shown", lost.name, name_tasks(lost.ranks)),
-       .cause = stopped_from_outside_ ? "the step was cancelled" : describe(error)});
+       .cause = describe(error)});
   outcomes_.presume(node, killed_by(SIGKILL));
   if (!conduct_.survive_node_loss) terminate();
   on_closed(node);
@@ -265,9 +274,7 @@ void RunningStep::terminate(std::string_view why) {
   if (std::exchange(terminating_, true)) return;
   report_failures();  // The cause comes before its consequences.
   if (!why.empty() && !stopped_from_outside_) notice(why);
-  pb::ToSupervisor message;
-  message.set_terminate(true);
-  send_all(message);
+  send_all(order_to_terminate());
   for (NodeStream& node : nodes_) node.lose_patience();
 }
 

@@ -34,9 +34,9 @@ void yield_to_typed_options(const SrunOptions& options, pb::Resources& asked) {
       asked.clear_tasks_per_node();
     }
   }
-  if (!options.typed("ntasks") && (options.typed("ntasks-per-node") || options.typed("ntasks-per-gpu"))) {
-    asked.clear_tasks();
-  }
+  const bool count_follows = options.typed("ntasks-per-node") || options.typed("ntasks-per-gpu") ||
+                             asked.distribution().method() == pb::Distribution::ARBITRARY;
+  if (count_follows && !options.typed("ntasks")) asked.clear_tasks();
 }
 
 }  // namespace
@@ -76,6 +76,7 @@ Result<std::uint32_t> find_job(ControllerClient& client, const pb::JobSelector& 
 Result<pb::StepGrant> create_step(const Invocation& invocation, ControllerClient& client, pb::CreateStep step,
                                   std::optional<Seconds> limit, bool quiet) {
   const std::uint32_t job = step.job();
+  const std::string constraint = step.resources().constraint();
   step.set_submit_line(submit_line(invocation));
   step.set_immediate(true);
   pb::Request request;
@@ -93,6 +94,10 @@ Result<pb::StepGrant> create_step(const Invocation& invocation, ControllerClient
     if (reply) notice(fmt::format("Step created for StepId={}.{}", job, reply->step().step().id()));
   }
   if (!reply) return fail_in(fmt::format("Unable to create step for job {}", job), reply.error());
+  const pb::Resources& of_job = reply->step().job().spec().resources();
+  if (!constraint.empty() && constraint != of_job.constraint()) {
+    print_hint(invocation, "--constraint does not choose among a job's nodes; name them with --nodelist");
+  }
   return std::move(*reply->mutable_step());
 }
 

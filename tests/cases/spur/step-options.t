@@ -80,7 +80,7 @@ Tasks are bound to the CPUs that they are given.
 In a job, what is typed overrides the job's variables, and the others follow.
 
   $ cat >shapes <<'END'
-  > for shape in -n1 --ntasks-per-node=1 -N1 '-N2 -n2' '-n3 -c1' '-w c2 -n2'; do
+  > for shape in -n1 --ntasks-per-node=1 -N1 '-N2 -n2' '-n3 -c1' '-w c2 -n2' '-m arbitrary -w c2,c1,c2'; do
   >   echo "$shape: $(srun $shape hostname | sort | xargs)"
   > done
   > END
@@ -91,6 +91,7 @@ In a job, what is typed overrides the job's variables, and the others follow.
   -N2 -n2: c1 c2
   -n3 -c1: c1 c1 c2
   -w c2 -n2: c2 c2
+  -m arbitrary -w c2,c1,c2: c1 c2 c2
 
 A step in another job takes nothing from the one that it is started in.
 
