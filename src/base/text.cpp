@@ -59,9 +59,9 @@ std::vector<std::string> split_list(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  std::string shown;
-  shown.reserve(text.size());
-  for (std::size_t i = 0; i < text.size(); ++i) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  std::string shown(text.begin(), std::find_if_not(text.begin(), text.end(), is_plain));
+  for (std::size_t i = shown.size(); i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     if (byte == '\n') {
       shown += "\\n";

@@ -31,12 +31,12 @@ bool merge_outcome(pb::ArrayPlace& outcome, const pb::ArrayPlace& news) {
 }
 
 void spread_outcome(State& state, Job& source, const pb::ArrayPlace& news) {
-  Array& array = state.arrays.at(JobId{source.record.array().job()});
-  merge_outcome(*source.record.mutable_array(), news);
+  Array& array = state.arrays.at(JobId{source.record().array().job()});
+  merge_outcome(*source.record().mutable_array(), news);
   if (!merge_outcome(array.outcome, news)) return;
   for (const JobId id : array.unfinished) {
     Job& job = state.jobs.at(id);
-    merge_outcome(*job.record.mutable_array(), news);
+    merge_outcome(*job.record().mutable_array(), news);
     state.touch(job);
   }
 }
@@ -69,7 +69,7 @@ Result<pb::ArrayPlace> read_array(const Policy& policy, std::string_view text) {
 }
 
 Job& split_off(State& state, Job& shared, const IndexSet& tasks) {
-  IndexSet left(shared.record.array().waiting());
+  IndexSet left(shared.record().array().waiting());
   if (tasks.size() == 1) {
     left.erase(tasks.min());
   } else {
@@ -77,14 +77,14 @@ Job& split_off(State& state, Job& shared, const IndexSet& tasks) {
   }
   state.touch(shared);
   if (left.empty()) {
-    set_tasks(*shared.record.mutable_array(), tasks);
+    set_tasks(*shared.record().mutable_array(), tasks);
     index_in_array(state, shared);
     return shared;
   }
-  *shared.record.mutable_array()->mutable_waiting() = left.to_ranges();
+  *shared.record().mutable_array()->mutable_waiting() = left.to_ranges();
   if (state.scheduler.is_queued(shared.id())) state.scheduler.rerank(rank_of(shared));
 
-  pb::JobRecord record = shared.record;
+  pb::JobRecord record = shared.record();
   record.set_id(number(next_job_id(state)));
   set_tasks(*record.mutable_array(), tasks);
   return add_job(state, std::move(record));
@@ -93,21 +93,21 @@ Job& split_off(State& state, Job& shared, const IndexSet& tasks) {
 std::optional<JobId> record_of_task(const State& state, const Array& array, std::uint32_t task) {
   if (const auto own = array.by_task.find(task); own != array.by_task.end()) return own->second;
   for (const JobId id : array.shared) {
-    if (IndexSet(state.jobs.at(id).record.array().waiting()).contains(task)) return id;
+    if (IndexSet(state.jobs.at(id).record().array().waiting()).contains(task)) return id;
   }
   return std::nullopt;
 }
 
 void index_in_array(State& state, const Job& job) {
-  if (!job.record.has_array()) return;
-  const pb::ArrayPlace& place = job.record.array();
+  if (!job.record().has_array()) return;
+  const pb::ArrayPlace& place = job.record().array();
   Array& array = state.arrays[JobId{place.job()}];
   const std::size_t running_before = array.holding_nodes.size();
   array.records.insert(job.id());
   if (place.has_task()) array.by_task[place.task()] = job.id();
   set_member(array.shared, job.id(), !place.has_task());
   set_member(array.unfinished, job.id(), !job.finished());
-  set_member(array.holding_nodes, job.id(), !job.record.unreleased().empty());
+  set_member(array.holding_nodes, job.id(), !job.record().unreleased().empty());
   merge_outcome(array.outcome, place);
 
   const bool was_throttled = running_before >= place.throttle();
@@ -116,17 +116,17 @@ void index_in_array(State& state, const Job& job) {
 }
 
 void remove_from_array(State& state, const Job& job) {
-  if (!job.record.has_array()) return;
-  const JobId id{job.record.array().job()};
+  if (!job.record().has_array()) return;
+  const JobId id{job.record().array().job()};
   Array& array = state.arrays.at(id);
   array.records.erase(job.id());
   array.shared.erase(job.id());
-  if (job.record.array().has_task()) array.by_task.erase(job.record.array().task());
+  if (job.record().array().has_task()) array.by_task.erase(job.record().array().task());
   if (array.records.empty()) state.arrays.erase(id);
 }
 
 void note_task_started(State& state, Job& job) {
-  if (!job.record.has_array()) return;
+  if (!job.record().has_array()) return;
   index_in_array(state, job);
   pb::ArrayPlace news;
   news.set_started(true);
@@ -134,11 +134,11 @@ void note_task_started(State& state, Job& job) {
 }
 
 void note_task_finished(State& state, Job& job) {
-  if (!job.record.has_array()) return;
+  if (!job.record().has_array()) return;
   index_in_array(state, job);
   pb::ArrayPlace news;
-  news.set_failed(job.record.state() != pb::JOB_COMPLETED);
-  *news.mutable_worst_exit() = job.record.exit();
+  news.set_failed(job.state() != pb::JOB_COMPLETED);
+  *news.mutable_worst_exit() = job.record().exit();
   spread_outcome(state, job, news);
 }
 

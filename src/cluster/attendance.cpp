@@ -28,7 +28,7 @@ Answer finish_job(State& state, const Call& call) {
   SPUR_CHECK(check_may_act_on(state, call.caller, *job));
   if (job->ended()) return pb::Reply{};
 
-  const std::int64_t limit_ends = job->record.end_time();
+  const std::int64_t limit_ends = job->record().end_time();
   Ending ending{.exit = request.exit()};
   if (job->pending()) {
     ending = {.state = pb::JOB_CANCELLED, .cancelled_by = call.caller.uid};
@@ -50,7 +50,7 @@ void attend(State& state, const Job& job, Attendance& attendance, SessionId sess
 
 void expect_attendants(const State& state, Job& job) {
   if (job.ended()) return;
-  if (job.spec().kind() == pb::JobSpec::ATTENDED && job.record.het().offset() == 0)
+  if (job.spec().kind() == pb::JobSpec::ATTENDED && job.record().het().offset() == 0)
     job.activity().attendance = awaited(state);
   if (!job.lazy_activity) return;
   for (auto& [id, step] : job.activity().steps) {
@@ -87,7 +87,7 @@ std::optional<Time> next_absence(const Job& job) {
 void end_if_unattended(State& state, Job& job) {
   if (!job.lazy_activity) return;
   if (overdue(state, job.activity().attendance)) {
-    return end_job(state, job, {.state = pb::JOB_CANCELLED, .cancelled_by = job.record.uid()});
+    return end_job(state, job, {.state = pb::JOB_CANCELLED, .cancelled_by = job.uid()});
   }
   for (auto& [id, step] : job.activity().steps) {
     if (overdue(state, step.attendance)) stop_step(state, job, step, std::nullopt);

@@ -21,7 +21,10 @@ namespace {
 void catch_up(State& state) {
   refresh_layout(state);
   while (!state.to_review.empty()) {
-    if (Job* job = state.find_job(state.to_review.extract(state.to_review.begin()).value())) review(state, *job);
+    Job* job = state.find_job(state.to_review.extract(state.to_review.begin()).value());
+    if (job == nullptr) continue;
+    review(state, *job);
+    if (!state.touched.contains(job->id())) job->pack();
   }
 }
 
@@ -48,9 +51,10 @@ void save_touched_jobs(State& state) {
   *state.effects.records.mutable_counters() = state.counters;
   for (const JobId id : std::exchange(state.touched, {})) {
     Job& job = state.jobs.at(id);
-    *state.effects.records.add_jobs() = job.record;
+    *state.effects.records.add_jobs() = job.record();
     set_alarm(state, job);
     answer_waiters(state, job);
+    job.pack();
   }
 }
 

@@ -18,9 +18,9 @@ struct Progress {
 };
 
 Progress progress_of(const Job& job) {
-  Progress progress{.finished = job.finished(), .succeeded = job.record.state() == pb::JOB_COMPLETED};
+  Progress progress{.finished = job.finished(), .succeeded = job.state() == pb::JOB_COMPLETED};
   if (!job.pending())
-    progress.started = from_epoch(job.record.start_time() != 0 ? job.record.start_time() : job.record.end_time());
+    progress.started = from_epoch(job.record().start_time() != 0 ? job.record().start_time() : job.record().end_time());
   return progress;
 }
 
@@ -43,19 +43,19 @@ Progress progress_of(const State& state, JobId id, std::optional<std::uint32_t> 
 
 std::optional<std::uint32_t> task_named(const pb::Dependency& dependency, const Job& dependent) {
   if (dependency.has_array_task()) return dependency.array_task();
-  const bool paired = dependency.kind() == pb::Dependency::AFTER_CORRESPONDING && dependent.record.array().has_task();
-  return paired ? std::optional(dependent.record.array().task()) : std::nullopt;
+  const bool paired = dependency.kind() == pb::Dependency::AFTER_CORRESPONDING && dependent.record().array().has_task();
+  return paired ? std::optional(dependent.record().array().task()) : std::nullopt;
 }
 
-std::pair<uid_t, std::string> namesake_key(const Job& job) { return {job.record.uid(), job.spec().name()}; }
+std::pair<uid_t, std::string> namesake_key(const Job& job) { return {job.uid(), job.spec().name()}; }
 
 bool has_namesake_ahead(const State& state, const Job& job) {
   const auto group = state.namesakes.find(namesake_key(job));
   if (group == state.namesakes.end()) return false;
-  const JobId own = job.record.has_array() ? JobId{job.record.array().job()} : job.id();
+  const JobId own = job.record().has_array() ? JobId{job.record().array().job()} : job.id();
   return std::any_of(group->second.begin(), group->second.end(), [&](JobId id) {
     const Job& other = state.jobs.at(id);
-    const JobId submission = other.record.has_array() ? JobId{other.record.array().job()} : id;
+    const JobId submission = other.record().has_array() ? JobId{other.record().array().job()} : id;
     return submission != own && (submission < own || !other.pending());
   });
 }
@@ -80,7 +80,7 @@ bool leads_back_to(State& state, JobId start, JobId dependent) {
     open.pop_back();
     for (const Job* job : state.family(id)) {
       if (job->id() == dependent) return true;
-      for (const pb::Dependency& next : job->record.dependencies().list()) {
+      for (const pb::Dependency& next : job->record().dependencies().list()) {
         if (next.job() != 0 && seen.insert(JobId{next.job()}).second) open.push_back(JobId{next.job()});
       }
     }
@@ -109,7 +109,7 @@ Status check_target(const State& state, const pb::Dependency& dependency) {
 }
 
 bool pairs_with(const Job& job, JobId array) {
-  const auto& list = job.record.dependencies().list();
+  const auto& list = job.record().dependencies().list();
   return std::any_of(list.begin(), list.end(), [&](const pb::Dependency& dependency) {
     return dependency.kind() == pb::Dependency::AFTER_CORRESPONDING && JobId{dependency.job()} == array;
   });
@@ -117,10 +117,10 @@ bool pairs_with(const Job& job, JobId array) {
 
 // Tasks whose counterparts have finished can no longer share a record with those that still wait.
 void split_counterparts(State& state, Job& waiting, const Job& finished) {
-  const pb::ArrayPlace& place = finished.record.array();
-  if (!waiting.pending() || !is_array_remainder(waiting.record) || !pairs_with(waiting, JobId{place.job()})) return;
+  const pb::ArrayPlace& place = finished.record().array();
+  if (!waiting.pending() || !is_array_remainder(waiting.record()) || !pairs_with(waiting, JobId{place.job()})) return;
   const IndexSet done = place.has_task() ? IndexSet({{place.task(), place.task(), 1}}) : IndexSet(place.waiting());
-  for (const std::uint32_t task : done.intersection(IndexSet(waiting.record.array().waiting())).indexes()) {
+  for (const std::uint32_t task : done.intersection(IndexSet(waiting.record().array().waiting())).indexes()) {
     split_off(state, waiting, IndexSet({{task, task, 1}}));
   }
 }
@@ -131,9 +131,9 @@ void join_namesakes(State& state, const Job& job, bool is_singleton) {
   if (const auto group = state.namesakes.find(key); group != state.namesakes.end()) {
     group->second.insert(job.id());
   } else if (is_singleton) {
+    const auto same_name = [&](const pb::JobRecord& record) { return record.spec().name() == key.second; };
     for (const auto& [id, other] : state.jobs) {
-      if (!other.finished() && other.record.uid() == key.first && other.spec().name() == key.second)
-        state.namesakes[key].insert(id);
+      if (!other.finished() && other.uid() == key.first && other.glance(same_name)) state.namesakes[key].insert(id);
     }
   }
 }
@@ -154,7 +154,7 @@ Result<pb::Dependencies> read_dependencies(State& state, std::string_view text, 
 void watch_dependencies(State& state, Job& job) {
   bool is_singleton = false;
   std::vector<JobId> paired;
-  for (const pb::Dependency& dependency : job.record.dependencies().list()) {
+  for (const pb::Dependency& dependency : job.record().dependencies().list()) {
     const JobId target{dependency.job()};
     is_singleton |= dependency.kind() == pb::Dependency::SINGLETON;
     if (!state.jobs.contains(target) && !state.arrays.contains(target)) continue;
@@ -163,7 +163,7 @@ void watch_dependencies(State& state, Job& job) {
       paired.push_back(target);
   }
   join_namesakes(state, job, is_singleton);
-  if (!is_array_remainder(job.record)) return;
+  if (!is_array_remainder(job.record())) return;
   for (const JobId array : paired) {
     for (const Job* counterpart : state.family(array)) {
       if (counterpart->finished()) split_counterparts(state, job, *counterpart);
@@ -181,14 +181,14 @@ void leave_namesakes(State& state, const Job& job) {
   }
   // Only the first in line can have become free to go.
   const Job& first = state.jobs.at(*group->second.begin());
-  for (const Job* next : state.family(first.record.has_array() ? JobId{first.record.array().job()} : first.id())) {
+  for (const Job* next : state.family(first.record().has_array() ? JobId{first.record().array().job()} : first.id())) {
     state.review_later(next->id());
   }
 }
 
 void settle_dependencies(State& state, Job& job) {
-  if (job.record.dependencies().list().empty()) return;
-  pb::Dependencies& dependencies = *job.record.mutable_dependencies();
+  if (job.record().dependencies().list().empty()) return;
+  pb::Dependencies& dependencies = *job.record().mutable_dependencies();
   google::protobuf::RepeatedPtrField<pb::Dependency> left;
   bool changed = false;
   for (pb::Dependency dependency : dependencies.list()) {
@@ -201,7 +201,7 @@ void settle_dependencies(State& state, Job& job) {
   }
   if (!changed) return;
   if (left.empty() || (dependencies.any() && left.size() < dependencies.list_size())) {
-    job.record.clear_dependencies();
+    job.record().clear_dependencies();
   } else {
     *dependencies.mutable_list() = std::move(left);
   }
@@ -216,7 +216,7 @@ bool never_satisfied(const pb::Dependencies& dependencies) {
 
 std::optional<Time> delayed_dependency_due(const State& state, const Job& job) {
   std::optional<Time> first;
-  for (const pb::Dependency& dependency : job.record.dependencies().list()) {
+  for (const pb::Dependency& dependency : job.record().dependencies().list()) {
     if (dependency.kind() != pb::Dependency::AFTER) continue;
     if (const auto started = progress_of(state, JobId{dependency.job()}, task_named(dependency, job)).started) {
       first = std::min(first.value_or(Time::max()), *started + Minutes{dependency.delay_minutes()});
@@ -227,15 +227,15 @@ std::optional<Time> delayed_dependency_due(const State& state, const Job& job) {
 
 void wake_dependents(State& state, const Job& job) {
   if (job.finished()) leave_namesakes(state, job);
-  for (const JobId named : {job.id(), JobId{job.record.array().job()}}) {
+  for (const JobId named : {job.id(), JobId{job.record().array().job()}}) {
     const auto listed = state.dependents.find(named);
     if (listed == state.dependents.end()) continue;
     std::erase_if(listed->second, [&](JobId id) {
       const Job* dependent = state.find_job(id);
-      return dependent == nullptr || dependent->record.dependencies().list().empty();
+      return dependent == nullptr || dependent->record().dependencies().list().empty();
     });
     for (const JobId id : std::vector(listed->second.begin(), listed->second.end())) {
-      if (job.finished() && job.record.has_array()) split_counterparts(state, state.jobs.at(id), job);
+      if (job.finished() && job.record().has_array()) split_counterparts(state, state.jobs.at(id), job);
       state.review_later(id);
     }
   }

@@ -54,7 +54,7 @@ class JobAction {
 
  private:
   Status cancel(Job& job) const {
-    if (job.ended() && job.record.state() != pb::JOB_REQUEUED) return job_is_over();
+    if (job.ended() && job.state() != pb::JOB_REQUEUED) return job_is_over();
     end_job(state_, job, {.state = pb::JOB_CANCELLED, .cancelled_by = caller_.uid});
     return {};
   }
@@ -94,8 +94,8 @@ class JobAction {
                         .cause = "the job may not be requeued",
                         .cure = "`scontrol update JobId=ID Requeue=1` allows it"});
     }
-    if (job.record.has_het() && state_.components(job).size() != job.record.het().size()) return unknown_job();
-    if (job.record.hold() == pb::HELD_BY_ADMIN && !is_administrator(state_, caller_.uid))
+    if (job.record().has_het() && state_.components(job).size() != job.record().het().size()) return unknown_job();
+    if (job.record().hold() == pb::HELD_BY_ADMIN && !is_administrator(state_, caller_.uid))
       return denied("an administrator has held the job");
     requeue_job(state_, job, hold);
     return {};
@@ -104,10 +104,10 @@ class JobAction {
   Status suspend(Job& job) const {
     if (!is_administrator(state_, caller_.uid)) return denied("only an administrator may suspend a job");
     if (job.ended()) return job_is_over();
-    if (job.record.state() != pb::JOB_RUNNING)
+    if (job.state() != pb::JOB_RUNNING)
       return not_now(job.pending() ? "Job is pending execution" : "Job is not running");
-    job.record.set_state(pb::JOB_SUSPENDED);
-    job.record.set_suspend_time(to_epoch(state_.now));
+    job.record().set_state(pb::JOB_SUSPENDED);
+    job.record().set_suspend_time(to_epoch(state_.now));
     refresh_clock(state_, job);
     return {};
   }
@@ -116,7 +116,7 @@ class JobAction {
   Status resume(Job& job) const {
     if (!is_administrator(state_, caller_.uid)) return denied("only an administrator may resume a job");
     if (job.ended()) return job_is_over();
-    pb::JobRecord& record = job.record;
+    pb::JobRecord& record = job.record();
     if (record.state() != pb::JOB_SUSPENDED) return not_now("Job is not suspended");
     record.set_state(pb::JOB_RUNNING);
     record.set_suspended_seconds(record.suspended_seconds() + to_epoch(state_.now) - record.suspend_time());
@@ -131,22 +131,23 @@ class JobAction {
 };
 
 // An id that stands for several records succeeds if the action applied to any, and none was refused for a real cause.
-Status act_on_selection(State& state, const Call& call, const pb::JobFilter& others, const pb::JobSelector& selector) {
+Status act_on_selection(State& state, const Call& call, const QueueFilter& others, const pb::JobSelector& selector) {
   std::vector<Job*> jobs = select_jobs(state, selector);
   // A step belongs to one record, though its id may stand for a whole array or heterogeneous job.
   const bool bare_step = selector.has_step() && selector.tasks().empty() && !selector.has_het_offset();
-  std::erase_if(
-      jobs, [&](const Job* job) { return bare_step && job->record.has_array() && job->record.id() != selector.job(); });
+  std::erase_if(jobs, [&](const Job* job) {
+    return bare_step && job->record().has_array() && job->record().id() != selector.job();
+  });
   if (jobs.empty()) return unknown_job();
   SPUR_CHECK(check_may_act_on(state, call.caller, *jobs.front()));
-  std::erase_if(jobs, [&](const Job* job) { return !matches_in_queue(others, *job); });
+  std::erase_if(jobs, [&](const Job* job) { return !others.admits(*job); });
 
   const std::optional<StepId> step = selector.has_step() ? std::optional(StepId{selector.step()}) : std::nullopt;
   Status beside_the_point;
   bool applied = false;
   for (Job* job : jobs) {
-    if (job->pending() && is_array_remainder(job->record) && !selector.tasks().empty()) {
-      job = &split_off(state, *job, IndexSet(selector.tasks()).intersection(IndexSet(job->record.array().waiting())));
+    if (job->pending() && is_array_remainder(job->record()) && !selector.tasks().empty()) {
+      job = &split_off(state, *job, IndexSet(selector.tasks()).intersection(IndexSet(job->record().array().waiting())));
     }
     const Status outcome = JobAction(state, call).apply(*job, step);
     applied |= outcome.has_value();
@@ -168,8 +169,7 @@ void add_refusal(pb::Acted& acted, const pb::JobSelector& selector, const Error&
 
 Answer act_on_jobs(State& state, const Call& call) {
   const pb::JobFilter& filter = call.request.act_on_jobs().filter();
-  pb::JobFilter others = filter;
-  others.clear_jobs();
+  const QueueFilter others(filter);
   pb::Reply reply;
   pb::Acted& acted = *reply.mutable_acted();
   for (const pb::JobSelector& selector : filter.jobs()) {
@@ -184,14 +184,13 @@ Answer act_on_jobs(State& state, const Call& call) {
   if (!administrator && !users.empty() && std::find(users.begin(), users.end(), call.caller.uid) == users.end())
     return denied("the jobs belong to another user");
   for (auto& [id, job] : state.jobs) {
-    if (!job.finished() && (administrator || job.record.uid() == call.caller.uid) && matches_in_queue(filter, job))
-      jobs.push_back(&job);
+    if (!job.finished() && (administrator || job.uid() == call.caller.uid) && others.admits(job)) jobs.push_back(&job);
   }
   for (Job* job : jobs) {
     const Status outcome = JobAction(state, call).apply(*job, std::nullopt);
     if (outcome || outcome.error().code == Errc::kFinished || outcome.error().code == Errc::kBusy) continue;
     pb::JobSelector selector;
-    selector.set_job(job->record.id());
+    selector.set_job(job->record().id());
     add_refusal(acted, selector, outcome.error());
   }
   return reply;

@@ -18,7 +18,7 @@ constexpr std::uint32_t kMostFalseStarts = 20;
 constexpr std::string_view kFalseStart = "JobLaunchFailure";
 
 void begin_next_attempt(State& state, Job& job) {
-  pb::JobRecord& record = job.record;
+  pb::JobRecord& record = job.record();
   // The attempt that is over stays in the history, and its hold is meant for the next.
   *state.effects.records.add_jobs() = record;
 
@@ -51,18 +51,18 @@ void begin_next_attempt(State& state, Job& job) {
 // The job has ended and holds nothing any more.
 void conclude(State& state, Job& job) {
   job.lazy_activity.reset();
-  if (job.record.state() == pb::JOB_REQUEUED) {
-    if (job.record.end_reason() != kFalseStart) mail_requeue(state, job);
+  if (job.state() == pb::JOB_REQUEUED) {
+    if (job.record().end_reason() != kFalseStart) mail_requeue(state, job);
     return begin_next_attempt(state, job);
   }
-  state.note(log::Level::kDebug, "job {} is {}", job.record.id(), state_name(job.record.state()));
+  state.note(log::Level::kDebug, "job {} is {}", job.record().id(), state_name(job.state()));
   note_task_finished(state, job);
   mail_end(state, job);
   wake_dependents(state, job);
 }
 
 void end_component(State& state, Job& job, const Ending& ending) {
-  pb::JobRecord& record = job.record;
+  pb::JobRecord& record = job.record();
   const bool was_requeued = record.state() == pb::JOB_REQUEUED;
   if (job.ended() && !was_requeued) return;
   if (!was_requeued) {
@@ -89,18 +89,18 @@ void end_component(State& state, Job& job, const Ending& ending) {
 }
 
 bool may_requeue(State& state, Job& job) {
-  const bool whole = !job.record.has_het() || state.components(job).size() == job.record.het().size();
+  const bool whole = !job.record().has_het() || state.components(job).size() == job.record().het().size();
   return job.spec().kind() == pb::JobSpec::BATCH && whole;
 }
 
 std::optional<Time> time_to_leave(const State& state, const Job& job) {
   if (state.policy().min_job_age == Seconds{0}) return std::nullopt;
-  return std::max(from_epoch(job.record.end_time() + 1) + state.policy().min_job_age, state.now + Seconds{1});
+  return std::max(from_epoch(job.record().end_time() + 1) + state.policy().min_job_age, state.now + Seconds{1});
 }
 
 void remove_job(State& state, Job& job) {
   const JobId id = job.id();
-  const JobId array{job.record.array().job()};
+  const JobId array{job.record().array().job()};
   remove_from_array(state, job);
   state.jobs.erase(id);
   for (const JobId named : {id, array}) {
@@ -112,7 +112,7 @@ void remove_job(State& state, Job& job) {
 
 void end_job(State& state, Job& job, const Ending& ending) {
   // The components of a heterogeneous job start together, and have no purpose without the first.
-  const bool takes_the_others = job.pending() || job.record.het().offset() == 0;
+  const bool takes_the_others = job.pending() || job.record().het().offset() == 0;
   end_component(state, job, ending);
   if (!takes_the_others || ending.state == pb::JOB_REQUEUED) return;
   Ending shared = ending;
@@ -123,7 +123,7 @@ void end_job(State& state, Job& job, const Ending& ending) {
 }
 
 void fail_over(State& state, Job& job, bool never_started) {
-  const bool false_start = never_started && job.record.attempt() - job.record.restarts() < kMostFalseStarts;
+  const bool false_start = never_started && job.record().attempt() - job.record().restarts() < kMostFalseStarts;
   const bool again = may_requeue(state, job) && (false_start || (job.spec().requeue() && !never_started));
   const Ending ending{.state = again ? pb::JOB_REQUEUED : pb::JOB_NODE_FAIL,
                       .reason = std::string(never_started ? kFalseStart : "NodeDown")};
@@ -138,13 +138,13 @@ void fail_over(State& state, Job& job, bool never_started) {
 
 void requeue_job(State& state, Job& job, pb::Hold hold) {
   for (Job* component : state.components(job)) {
-    if (hold != pb::NOT_HELD || component->finished()) component->record.set_hold(hold);
+    if (hold != pb::NOT_HELD || component->finished()) component->record().set_hold(hold);
     state.touch(*component);
     state.review_later(component->id());
     if (component->finished()) {
       begin_next_attempt(state, *component);
     } else if (component->ended()) {
-      component->record.set_state(pb::JOB_REQUEUED);
+      component->record().set_state(pb::JOB_REQUEUED);
     } else if (component->active()) {
       end_component(state, *component, {.state = pb::JOB_REQUEUED});
     }
@@ -152,9 +152,9 @@ void requeue_job(State& state, Job& job, pb::Hold hold) {
 }
 
 void release_share(State& state, Job& job, std::uint32_t node_index) {
-  const std::string name = job.record.nodes(static_cast<int>(node_index)).node();
+  const std::string name = job.record().nodes(static_cast<int>(node_index)).node();
   end_steps_on(state, job, name);
-  auto& unreleased = *job.record.mutable_unreleased();
+  auto& unreleased = *job.record().mutable_unreleased();
   unreleased.erase(std::remove(unreleased.begin(), unreleased.end(), node_index), unreleased.end());
   if (const auto node = state.find_node(name)) {
     state.scheduler.vacate(job.id(), *node);
@@ -165,15 +165,15 @@ void release_share(State& state, Job& job, std::uint32_t node_index) {
 }
 
 void lose_share(State& state, Job& job, std::uint32_t node_index) {
-  const bool has_script = runs_script(job.record) && node_index == 0;
-  const bool survives = job.spec().survive_node_failure() && !has_script && job.record.unreleased_size() > 1;
+  const bool has_script = runs_script(job.record()) && node_index == 0;
+  const bool survives = job.spec().survive_node_failure() && !has_script && job.record().unreleased_size() > 1;
   if (job.active() && !survives) fail_over(state, job, false);
   release_share(state, job, node_index);
 }
 
 std::optional<std::uint32_t> unreleased_index(const Job& job, const std::string& node) {
-  for (const std::uint32_t index : job.record.unreleased()) {
-    if (job.record.nodes(static_cast<int>(index)).node() == node) return index;
+  for (const std::uint32_t index : job.record().unreleased()) {
+    if (job.record().nodes(static_cast<int>(index)).node() == node) return index;
   }
   return std::nullopt;
 }

@@ -19,7 +19,7 @@ void set_end_time(pb::JobRecord& job) {
 }
 
 Time expected_release(const State& state, const Job& job) {
-  const pb::JobRecord& record = job.record;
+  const pb::JobRecord& record = job.record();
   if (job.ended()) return from_epoch(record.end_time()) + state.policy().kill_wait;
   if (record.state() == pb::JOB_SUSPENDED) return state.now + kUnlimitedRun;
   return record.end_time() == 0 ? from_epoch(record.start_time()) + kUnlimitedRun : from_epoch(record.end_time());
@@ -28,7 +28,7 @@ Time expected_release(const State& state, const Job& job) {
 std::uint32_t starting_limit(State& state, const Job& job, const Scheduler::Start& start,
                              const std::string& partition) {
   std::uint32_t minutes = time_limit_in(job.spec(), state.find_pool(partition)->partition);
-  if (!job.record.has_het() && start.slot.time_limit)
+  if (!job.record().has_het() && start.slot.time_limit)
     minutes = static_cast<std::uint32_t>(start.slot.time_limit->count());
   if (job.spec().deadline() != 0) {
     const auto left = std::max(std::chrono::floor<Minutes>(from_epoch(job.spec().deadline()) - state.now), Minutes{1});
@@ -38,7 +38,7 @@ std::uint32_t starting_limit(State& state, const Job& job, const Scheduler::Star
 }
 
 void begin_attempt(State& state, Job& job, Placement placement) {
-  pb::JobRecord& record = job.record;
+  pb::JobRecord& record = job.record();
   state.counters.set_position(state.counters.position() + 1);
   record.set_position(state.counters.position());
   record.set_state(pb::JOB_RUNNING);
@@ -67,8 +67,8 @@ JobId next_job_id(State& state) {
 }
 
 Job& add_job(State& state, pb::JobRecord record) {
-  Job& job = state.jobs.emplace_hint(state.jobs.end(), JobId{record.id()}, Job{})->second;
-  job.record = std::move(record);
+  const JobId id{record.id()};
+  Job& job = state.jobs.emplace_hint(state.jobs.end(), id, Job(std::move(record)))->second;
   index_in_array(state, job);
   watch_dependencies(state, job);
   state.touch(job);
@@ -78,7 +78,7 @@ Job& add_job(State& state, pb::JobRecord record) {
 
 void start_job(State& state, Scheduler::Start start) {
   Job* job = &state.jobs.at(start.job);
-  if (is_array_remainder(job->record)) {
+  if (is_array_remainder(job->record())) {
     const std::uint32_t task = rank_of(*job).task;
     job = &split_off(state, *job, IndexSet({{task, task, 1}}));
   }
@@ -86,32 +86,32 @@ void start_job(State& state, Scheduler::Start start) {
 
   const std::vector<Job*> components = state.components(*job);
   for (std::size_t i = 0; i < components.size(); ++i) {
-    components[i]->record.set_partition(start.partitions[i]);
-    components[i]->record.set_time_limit_minutes(starting_limit(state, *components[i], start, start.partitions[i]));
+    components[i]->record().set_partition(start.partitions[i]);
+    components[i]->record().set_time_limit_minutes(starting_limit(state, *components[i], start, start.partitions[i]));
     begin_attempt(state, *components[i], std::move(start.slot.allocation[i]));
   }
   for (Job* component : components) {
-    for (const std::uint32_t index : component->record.unreleased()) send_launch(state, *component, index);
+    for (const std::uint32_t index : component->record().unreleased()) send_launch(state, *component, index);
     start_waiting_steps(state, *component);
   }
 }
 
 void refresh_holdings(State& state, const Job& job) {
-  for (const std::uint32_t index : job.record.unreleased()) {
+  for (const std::uint32_t index : job.record().unreleased()) {
     Holding holding{
-        .tenancy = {.share = job.record.nodes(static_cast<int>(index)),
-                    .user = job.record.uid(),
+        .tenancy = {.share = job.record().nodes(static_cast<int>(index)),
+                    .user = job.uid(),
                     .keeps_other_users_out = job.spec().resources().sharing() == pb::Resources::EXCLUSIVE_USER},
         .until = expected_release(state, job)};
     // Stopped processes leave their CPUs to others, but keep their memory and their GPUs.
-    if (job.record.state() == pb::JOB_SUSPENDED) holding.tenancy.share.clear_cpus();
+    if (job.state() == pb::JOB_SUSPENDED) holding.tenancy.share.clear_cpus();
     if (const auto node = state.find_node(holding.tenancy.share.node()))
       state.scheduler.occupy(job.id(), *node, std::move(holding));
   }
 }
 
 void refresh_clock(State& state, Job& job) {
-  set_end_time(job.record);
+  set_end_time(job.record());
   refresh_holdings(state, job);
   state.order_all(job, clock_order(state, job));
   state.touch(job);

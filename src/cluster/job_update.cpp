@@ -27,7 +27,7 @@ bool needs_pending_job(const pb::JobUpdate& update) {
 }
 
 Result<std::optional<std::uint32_t>> new_time_limit(const Job& job, const pb::JobUpdate& update) {
-  const pb::JobRecord& record = job.record;
+  const pb::JobRecord& record = job.record();
   std::int64_t minutes = 0;
   if (update.has_time_limit_change_minutes()) {
     if (record.time_limit_minutes() == 0)
@@ -70,9 +70,9 @@ void merge_spec(pb::JobSpec& spec, const pb::JobSpec& changes) {
 }
 
 void set_throttle(State& state, const Job& member, std::uint32_t throttle) {
-  for (Job* job : state.family(JobId{member.record.array().job()})) {
-    if (job->record.array().throttle() == throttle) continue;
-    job->record.mutable_array()->set_throttle(throttle);
+  for (Job* job : state.family(JobId{member.record().array().job()})) {
+    if (job->record().array().throttle() == throttle) continue;
+    job->record().mutable_array()->set_throttle(throttle);
     state.touch(*job);
     state.review_later(job->id());
   }
@@ -84,11 +84,11 @@ Status update_job(State& state, const Caller& caller, Job& job, const pb::JobUpd
   if (job.ended()) return fail(Error{.code = Errc::kFinished, .message = "Job has already finished"});
   if (!job.pending() && needs_pending_job(update))
     return fail(Error{.code = Errc::kFinished, .message = "Job is no longer pending execution"});
-  if (update.has_array_throttle() && !job.record.has_array()) return fail("Invalid job array specification");
+  if (update.has_array_throttle() && !job.record().has_array()) return fail("Invalid job array specification");
   const std::optional<std::uint32_t> limit = SPUR_TRY(new_time_limit(job, update));
-  if (!is_administrator(state, caller.uid)) SPUR_CHECK(check_asks_for_less(job.record, update.spec(), limit));
+  if (!is_administrator(state, caller.uid)) SPUR_CHECK(check_asks_for_less(job.record(), update.spec(), limit));
 
-  pb::JobRecord changed = job.record;
+  pb::JobRecord changed = job.record();
   merge_spec(*changed.mutable_spec(), update.spec());
   if (limit) {
     changed.mutable_spec()->set_time_limit_minutes(*limit);
@@ -103,7 +103,7 @@ Status update_job(State& state, const Caller& caller, Job& job, const pb::JobUpd
   SPUR_CHECK(job.pending() ? admit(state, caller, changed) : check_spec(changed.spec()));
 
   leave_namesakes(state, job);
-  job.record = std::move(changed);
+  job.record() = std::move(changed);
   watch_dependencies(state, job);
   if (update.has_array_throttle()) set_throttle(state, job, update.array_throttle());
   if (limit && job.active()) refresh_clock(state, job);
@@ -113,13 +113,13 @@ Status update_job(State& state, const Caller& caller, Job& job, const pb::JobUpd
 }
 
 Status hold_job(State& state, const Caller& caller, Job& job, pb::Hold hold) {
-  if (job.ended() && job.record.state() != pb::JOB_REQUEUED)
+  if (job.ended() && job.state() != pb::JOB_REQUEUED)
     return fail(Error{.code = Errc::kFinished, .message = "Job has already finished"});
   if (!is_administrator(state, caller.uid)) {
-    if (job.record.hold() == pb::HELD_BY_ADMIN) return denied("an administrator has held the job");
+    if (job.record().hold() == pb::HELD_BY_ADMIN) return denied("an administrator has held the job");
     if (hold == pb::HELD_BY_ADMIN) hold = pb::HELD_BY_USER;
   }
-  job.record.set_hold(hold);
+  job.record().set_hold(hold);
   state.touch(job);
   state.review_later(job.id());
   return {};

@@ -19,10 +19,7 @@ constexpr std::size_t kPageJobsLookedAt = 50'000;
 class JobPage {
  public:
   JobPage(State& state, const Call& call, pb::JobList& list)
-      : state_(state), request_(call.request.list_jobs()), list_(list) {
-    // The ids have been used to find the jobs, and going through them again for each would be quadratic.
-    others_ = request_.filter();
-    others_.clear_jobs();
+      : state_(state), request_(call.request.list_jobs()), list_(list), filter_(request_.filter()) {
     if (request_.with_hidden() || !request_.filter().jobs().empty() || is_administrator(state, call.caller.uid)) return;
     for (const Pool& pool : state.pools) {
       if (pool.partition.hidden() || !admits_groups(pool.partition, call.caller)) hidden_.insert(pool.partition.name());
@@ -31,25 +28,39 @@ class JobPage {
 
   // Returns false if the page is now full.
   bool offer(Job& job) {
-    const pb::JobRecord& record = job.record;
-    if (matches_in_queue(others_, job) &&
-        !hidden_.contains(record.partition().empty() ? record.spec().partitions() : record.partition())) {
-      fill(job, *list_.add_jobs());
-    }
-    if (list_.jobs_size() < kPageRows && bytes_ < kPageBytes && ++looked_at_ < kPageJobsLookedAt) return true;
-    list_.set_next(record.id());
+    if (filter_.admits(job) && !is_hidden(job)) add_row(job);
+    if (list_.rows_size() < kPageRows && bytes_ < kPageBytes && ++looked_at_ < kPageJobsLookedAt) return true;
+    list_.set_next(number(job.id()));
     return false;
   }
 
  private:
-  void fill(Job& job, pb::JobInfo& info) {
-    *info.mutable_record() = job.record;
-    if (is_array_remainder(job.record)) {
-      *info.mutable_record()->mutable_array()->mutable_waiting() =
-          selected_tasks(request_.filter(), job.record).to_ranges();
+  bool is_hidden(const Job& job) const {
+    return !hidden_.empty() && job.glance([&](const pb::JobRecord& record) {
+      return hidden_.contains(record.partition().empty() ? record.spec().partitions() : record.partition());
+    });
+  }
+
+  // Two encoded messages, one after the other, read as one that has the fields of both.
+  void add_row(Job& job) {
+    info_.Clear();
+    add_circumstances(job, info_);
+    if (!request_.filter().jobs().empty() && is_array_remainder(job.record())) {
+      pb::JobRecord& record = *info_.mutable_record() = job.record();
+      *record.mutable_array()->mutable_waiting() = selected_tasks(request_.filter(), record).to_ranges();
     }
+    job.pack();
+    if (job.packed().empty()) *info_.mutable_record() = job.record();
+    std::string& row = *list_.add_rows();
+    row.reserve(job.packed().size() + info_.ByteSizeLong());
+    if (!info_.has_record()) row = job.packed();
+    info_.AppendToString(&row);
+    bytes_ += row.size();
+  }
+
+  void add_circumstances(Job& job, pb::JobInfo& info) {
     if (job.pending()) {
-      info.set_reason(std::string(pending_reason(state_, job)));
+      info.mutable_reason()->assign(pending_reason(state_, job));
       if (request_.with_forecast()) add_forecast(job, info);
     }
     if (request_.with_steps() && job.lazy_activity) {
@@ -59,19 +70,18 @@ class JobPage {
         if (id != kBatchStep) *info.add_steps() = public_record(step);
       }
     }
-    bytes_ += info.ByteSizeLong();
   }
 
   void add_forecast(const Job& job, pb::JobInfo& info) {
-    const std::int64_t begin = std::max(job.record.eligible_time(), job.spec().begin_time());
+    const std::int64_t begin = std::max(job.record().eligible_time(), job.spec().begin_time());
     if (from_epoch(begin) > state_.now) return info.set_expected_start(begin);
-    const JobId leader = job.record.has_het() ? JobId{job.record.het().leader()} : job.id();
+    const JobId leader = job.record().has_het() ? JobId{job.record().het().leader()} : job.id();
     if (!state_.scheduler.is_queued(leader)) return;
     const Timeline::Slot* slot = state_.scheduler.forecast(leader, state_.now);
     // Behind a job without a time limit there is no telling.
     if (slot == nullptr || slot->start > state_.now + kUnlimitedRun / 2) return;
     std::vector<std::string> names;
-    for (const Placed& placed : slot->allocation.at(job.record.het().offset()))
+    for (const Placed& placed : slot->allocation.at(job.record().het().offset()))
       names.push_back(placed.tenancy.share.node());
     info.set_expected_start(to_epoch(slot->start));
     info.set_expected_nodes(fold_hosts(names));
@@ -80,7 +90,8 @@ class JobPage {
   State& state_;
   const pb::ListJobs& request_;
   pb::JobList& list_;
-  pb::JobFilter others_;
+  QueueFilter filter_;
+  pb::JobInfo info_;
   std::set<std::string> hidden_;
   std::size_t bytes_ = 0;
   std::size_t looked_at_ = 0;

@@ -18,10 +18,10 @@ constexpr std::array kThresholds{Threshold{pb::MAIL_TIME_LIMIT_50, 50}, Threshol
 
 bool wants(const Job& job, pb::MailEvent event) { return (job.spec().mail_events() & event) != 0; }
 
-bool reported_as_array(const Job& job) { return job.record.has_array() && !wants(job, pb::MAIL_ARRAY_TASKS); }
+bool reported_as_array(const Job& job) { return job.record().has_array() && !wants(job, pb::MAIL_ARRAY_TASKS); }
 
 void send_mail(State& state, const Job& job, std::string_view news) {
-  const pb::JobRecord& record = job.record;
+  const pb::JobRecord& record = job.record();
   if (record.het().offset() != 0) return;
   std::string about = fmt::format("Job_id={}", record.id());
   if (reported_as_array(job) || is_array_remainder(record)) {
@@ -36,14 +36,14 @@ void send_mail(State& state, const Job& job, std::string_view news) {
 }
 
 std::string run_time(const State& state, const Job& job) {
-  return "Run time " + full_duration(time_used(job.record, state.now));
+  return "Run time " + full_duration(time_used(job.record(), state.now));
 }
 
 std::optional<Time> reached_at(const Job& job, const Threshold& threshold) {
-  if (!wants(job, threshold.event) || job.record.end_time() == 0 || job.record.state() != pb::JOB_RUNNING)
+  if (!wants(job, threshold.event) || job.record().end_time() == 0 || job.state() != pb::JOB_RUNNING)
     return std::nullopt;
-  return from_epoch(job.record.end_time()) -
-         Duration{Minutes{job.record.time_limit_minutes()}} * (100 - threshold.percent) / 100;
+  return from_epoch(job.record().end_time()) -
+         Duration{Minutes{job.record().time_limit_minutes()}} * (100 - threshold.percent) / 100;
 }
 
 }  // namespace
@@ -52,22 +52,22 @@ void mail_start(State& state, const Job& job) {
   if (!wants(job, pb::MAIL_BEGIN)) return;
   if (!reported_as_array(job)) {
     send_mail(state, job,
-              "Began, Queued time " + full_duration(Seconds{job.record.start_time() - job.record.submit_time()}));
-  } else if (!job.record.array().started()) {
+              "Began, Queued time " + full_duration(Seconds{job.record().start_time() - job.record().submit_time()}));
+  } else if (!job.record().array().started()) {
     send_mail(state, job, "Began");
   }
 }
 
 void mail_end(State& state, const Job& job) {
   if (job.spec().mail_events() == 0) return;
-  const pb::JobState outcome = job.record.state();
+  const pb::JobState outcome = job.state();
   bool failed = outcome != pb::JOB_COMPLETED && outcome != pb::JOB_CANCELLED;
   std::string details =
-      fmt::format("{}, {}, ExitCode {}", run_time(state, job), state_name(outcome), job.record.exit().code());
+      fmt::format("{}, {}, ExitCode {}", run_time(state, job), state_name(outcome), job.record().exit().code());
   if (outcome == pb::JOB_TIMEOUT && wants(job, pb::MAIL_TIME_LIMIT))
     send_mail(state, job, "Reached time limit, " + run_time(state, job));
   if (reported_as_array(job)) {
-    const Array& array = state.arrays.at(JobId{job.record.array().job()});
+    const Array& array = state.arrays.at(JobId{job.record().array().job()});
     if (!array.unfinished.empty()) return;
     failed = array.outcome.failed();
     details =

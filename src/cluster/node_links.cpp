@@ -101,7 +101,7 @@ void reconcile(State& state, NodeId id, const pb::Register& hello, bool kept_cla
   for (Job* job : jobs_on(state, id)) {
     const std::optional<std::uint32_t> index = unreleased_index(*job, hello.name());
     if (!index) continue;
-    if (!claimed.contains(run_of(job->record))) {
+    if (!claimed.contains(run_of(job->record()))) {
       if (job->ended() || !kept_claims) {
         lose_share(state, *job, *index);
         continue;

@@ -43,7 +43,7 @@ std::vector<const Pool*> open_pools(State& state, const pb::JobRecord& job) {
 }
 
 Obstacle own_obstacle(State& state, const Job& job) {
-  const pb::JobRecord& record = job.record;
+  const pb::JobRecord& record = job.record();
   if (!job.pending()) return "Cleaning";  // A component whose last attempt has not yet left its nodes.
   if (record.hold() == pb::HELD_BY_USER) return "JobHeldUser";
   if (record.hold() == pb::HELD_BY_ADMIN) return "JobHeldAdmin";
@@ -72,19 +72,19 @@ std::vector<Scheduler::LineRef> lines_of(State& state, const std::vector<Job*>& 
     if (line) lines.push_back(std::move(*line));
   };
   if (components.size() == 1) {
-    const pb::JobRecord& job = components.front()->record;
+    const pb::JobRecord& job = components.front()->record();
     for (const Pool* pool : open_pools(state, job)) add(state.scheduler.line_for(ask_of(job, *pool)));
   } else {
     std::vector<const pb::JobRecord*> records;
     records.reserve(components.size());
-    for (const Job* component : components) records.push_back(&component->record);
+    for (const Job* component : components) records.push_back(&component->record());
     add(joint_line(state, records));
   }
   return lines;
 }
 
 void update_standing(State& state, Job& job) {
-  pb::JobRecord& record = job.record;
+  pb::JobRecord& record = job.record();
   std::int64_t eligible = 0;
   if (record.hold() == pb::NOT_HELD && record.dependencies().list().empty()) {
     eligible = record.eligible_time() != 0 ? record.eligible_time()
@@ -103,9 +103,9 @@ bool end_if_hopeless(State& state, Job& job, bool dependency_just_failed) {
   const bool kill = spec.has_kill_on_invalid_dependency() ? spec.kill_on_invalid_dependency()
                                                           : state.policy().kill_invalid_dependency;
   // Nobody would come to mend the dependency of an srun.
-  if (never_satisfied(job.record.dependencies()) && (kill || spec.kind() != pb::JobSpec::BATCH)) {
+  if (never_satisfied(job.record().dependencies()) && (kill || spec.kind() != pb::JobSpec::BATCH)) {
     end_job(state, job, {.state = pb::JOB_CANCELLED, .reason = "DependencyNeverSatisfied"});
-  } else if (spec.deadline() != 0 && state.now > latest_start(job.record)) {
+  } else if (spec.deadline() != 0 && state.now > latest_start(job.record())) {
     end_job(state, job, {.state = pb::JOB_DEADLINE, .reason = "DeadLine"});
   }
   return job.ended();
@@ -115,9 +115,9 @@ bool end_if_hopeless(State& state, Job& job, bool dependency_just_failed) {
 
 void review(State& state, Job& job) {
   if (!job.pending()) return;
-  const bool was_hopeless = never_satisfied(job.record.dependencies());
+  const bool was_hopeless = never_satisfied(job.record().dependencies());
   settle_dependencies(state, job);
-  if (end_if_hopeless(state, job, !was_hopeless && never_satisfied(job.record.dependencies()))) return;
+  if (end_if_hopeless(state, job, !was_hopeless && never_satisfied(job.record().dependencies()))) return;
   update_standing(state, job);
   set_alarm(state, job);
 
@@ -133,9 +133,12 @@ void review(State& state, Job& job) {
 }
 
 std::string_view pending_reason(State& state, Job& job) {
-  const std::vector<Job*> components = state.components(job);
-  const JobId leader = components.front()->id();
-  if (!state.scheduler.is_queued(leader)) return obstacle_of(state, components).value_or("BadConstraints");
+  JobId leader = job.id();
+  if (!state.scheduler.is_queued(leader)) {
+    const std::vector<Job*> components = state.components(job);
+    leader = components.front()->id();
+    if (!state.scheduler.is_queued(leader)) return obstacle_of(state, components).value_or("BadConstraints");
+  }
   switch (state.scheduler.why_waiting(leader)) {
     case Scheduler::Wait::kResources:
       return "Resources";
@@ -149,17 +152,17 @@ std::string_view pending_reason(State& state, Job& job) {
 
 std::optional<Time> next_review(const State& state, const Job& job) {
   Time next = delayed_dependency_due(state, job).value_or(Time::max());
-  if (const Time eligible = from_epoch(job.record.eligible_time()); eligible > state.now)
+  if (const Time eligible = from_epoch(job.record().eligible_time()); eligible > state.now)
     next = std::min(next, eligible);
-  if (job.spec().deadline() != 0) next = std::min(next, latest_start(job.record) + Duration{1});
+  if (job.spec().deadline() != 0) next = std::min(next, latest_start(job.record()) + Duration{1});
   if (next == Time::max()) return std::nullopt;
   return next;
 }
 
 Rank rank_of(const Job& job) {
-  const pb::ArrayPlace& array = job.record.array();
-  return {.minus_priority = -std::int64_t{job.record.priority()},
-          .submission = job.record.has_array() ? JobId{array.job()} : job.id(),
+  const pb::ArrayPlace& array = job.record().array();
+  return {.minus_priority = -std::int64_t{job.record().priority()},
+          .submission = job.record().has_array() ? JobId{array.job()} : job.id(),
           .task = array.waiting().empty() ? array.task() : array.waiting(0).first(),
           .job = job.id()};
 }

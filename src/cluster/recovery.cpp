@@ -31,22 +31,21 @@ void recover_nodes(State& state, pb::Records& stored) {
 
 // A node that slurm.conf no longer has takes its jobs with it.
 void lose_shares_on_removed_nodes(State& state, Job& job) {
-  const RunId run = run_of(job.record);
-  for (const std::uint32_t index : std::vector(job.record.unreleased().begin(), job.record.unreleased().end())) {
-    if (run_of(job.record) == run && !state.find_node(job.record.nodes(static_cast<int>(index)).node()))
+  const RunId run = run_of(job.record());
+  for (const std::uint32_t index : std::vector(job.record().unreleased().begin(), job.record().unreleased().end())) {
+    if (run_of(job.record()) == run && !state.find_node(job.record().nodes(static_cast<int>(index)).node()))
       lose_share(state, job, index);
   }
 }
 
 void recover_jobs(State& state, pb::Records& stored) {
   for (pb::JobRecord& record : *stored.mutable_jobs()) {
-    Job& job = state.jobs[JobId{record.id()}];
-    job.record.Swap(&record);
-    index_in_array(state, job);
+    const JobId id{record.id()};
+    index_in_array(state, state.jobs.emplace_hint(state.jobs.end(), id, Job(std::move(record)))->second);
   }
   for (pb::StepRecord& record : *stored.mutable_steps()) {
     Job* job = state.find_job(JobId{record.job()});
-    if (job != nullptr && job->record.attempt() == record.attempt() && !record.unfinished().empty()) {
+    if (job != nullptr && job->record().attempt() == record.attempt() && !record.unfinished().empty()) {
       job->activity().steps[StepId{record.id()}].record.Swap(&record);
     }
   }
@@ -57,7 +56,10 @@ void recover_jobs(State& state, pb::Records& stored) {
     expect_attendants(state, job);
     set_alarm(state, job);
   }
-  for (auto& [id, job] : state.jobs) lose_shares_on_removed_nodes(state, job);
+  for (auto& [id, job] : state.jobs) {
+    lose_shares_on_removed_nodes(state, job);
+    if (job.finished()) job.pack();  // The pending ones are about to be reviewed.
+  }
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ Answer get_script(State& state, const Call& call) {
   const Job& job = *family.front();
   SPUR_CHECK(check_may_act_on(state, call.caller, job));
   if (job.spec().kind() != pb::JobSpec::BATCH) return fail("Job is not a batch job, and has no script");
-  state.effects.lookups.push_back({call.caller.session, std::move(call.request), job.record.payload()});
+  state.effects.lookups.push_back({call.caller.session, std::move(call.request), job.record().payload()});
   return std::nullopt;
 }
 
@@ -117,8 +117,8 @@ bool is_administrator(const State& state, uid_t uid) {
 }
 
 Status check_may_act_on(const State& state, const Caller& caller, const Job& job) {
-  if (caller.uid == job.record.uid() || is_administrator(state, caller.uid)) return {};
-  return denied(fmt::format("job {} belongs to another user", job.record.id()));
+  if (caller.uid == job.uid() || is_administrator(state, caller.uid)) return {};
+  return denied(fmt::format("job {} belongs to another user", job.record().id()));
 }
 
 Failed denied(std::string cause) {

@@ -20,28 +20,28 @@ bool runs_script(const pb::JobRecord& job) {
 void send_launch(State& state, Job& job, std::uint32_t node_index) {
   pb::RunOrder order;
   pb::Launch& launch = *order.mutable_launch();
-  *launch.mutable_job() = job.record;
+  *launch.mutable_job() = job.record();
   launch.set_node_index(node_index);
   launch.mutable_origin()->set_store(state.store_id);
-  launch.mutable_origin()->set_position(job.record.position());
-  if (const auto left = time_left_ms(state, job.record)) launch.set_time_left_ms(*left);
-  if (job.record.has_het() && runs_script(job.record) && node_index == 0) {
-    for (const Job* component : state.components(job)) *launch.add_het_components() = component->record;
+  launch.mutable_origin()->set_position(job.record().position());
+  if (const auto left = time_left_ms(state, job.record())) launch.set_time_left_ms(*left);
+  if (job.record().has_het() && runs_script(job.record()) && node_index == 0) {
+    for (const Job* component : state.components(job)) *launch.add_het_components() = component->record();
   }
-  state.order(state.node_ids.at(job.record.nodes(static_cast<int>(node_index)).node()), job, std::move(order));
+  state.order(state.node_ids.at(job.record().nodes(static_cast<int>(node_index)).node()), job, std::move(order));
 }
 
 pb::RunOrder stop_order(const Job& job) {
-  const bool node_failed = job.record.end_reason() == "NodeDown";
+  const bool node_failed = job.record().end_reason() == "NodeDown";
   pb::RunOrder order;
-  order.mutable_stop()->set_why(node_failed ? pb::JOB_NODE_FAIL : job.record.state());
+  order.mutable_stop()->set_why(node_failed ? pb::JOB_NODE_FAIL : job.state());
   return order;
 }
 
 pb::RunOrder clock_order(const State& state, const Job& job) {
   pb::RunOrder order;
-  order.mutable_clock()->set_suspended(job.record.state() == pb::JOB_SUSPENDED);
-  if (const auto left = time_left_ms(state, job.record)) order.mutable_clock()->set_time_left_ms(*left);
+  order.mutable_clock()->set_suspended(job.state() == pb::JOB_SUSPENDED);
+  if (const auto left = time_left_ms(state, job.record())) order.mutable_clock()->set_time_left_ms(*left);
   return order;
 }
 

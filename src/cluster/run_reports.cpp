@@ -11,7 +11,7 @@ namespace {
 void take_end(State& state, Job& job, std::uint32_t node_index, const pb::RunEnd& end) {
   Ending ending{.exit = end.exit(), .known_on = node_index};
   if (end.time() != 0) ending.at = from_epoch(end.time());
-  if (!end.detail().empty()) job.record.set_failure(end.detail());
+  if (!end.detail().empty()) job.record().set_failure(end.detail());
   switch (end.cause()) {
     case pb::RunEnd::SCRIPT_ENDED:
       if (shell_status(end.exit()) == 0) break;
@@ -22,7 +22,7 @@ void take_end(State& state, Job& job, std::uint32_t node_index, const pb::RunEnd
       // The limit is kept to the millisecond on the node's own clock, so its date may be a second short of ours.
       ending = {.state = pb::JOB_TIMEOUT,
                 .reason = "TimeLimit",
-                .at = from_epoch(std::max(end.time(), job.record.end_time())),
+                .at = from_epoch(std::max(end.time(), job.record().end_time())),
                 .known_on = node_index};
       break;
     case pb::RunEnd::OUT_OF_MEMORY:
@@ -35,10 +35,10 @@ void take_end(State& state, Job& job, std::uint32_t node_index, const pb::RunEnd
       if (shell_status(ending.exit) == 0) ending.exit.set_code(1);
       break;
     default:
-      state.note(log::Level::kWarning, "job {} failed on {}: {}", job.record.id(),
-                 job.record.nodes(static_cast<int>(node_index)).node(), end.detail());
+      state.note(log::Level::kWarning, "job {} failed on {}: {}", job.record().id(),
+                 job.record().nodes(static_cast<int>(node_index)).node(), end.detail());
       return fail_over(state, job,
-                       end.cause() == pb::RunEnd::NEVER_STARTED && runs_script(job.record) && node_index == 0);
+                       end.cause() == pb::RunEnd::NEVER_STARTED && runs_script(job.record()) && node_index == 0);
   }
   end_job(state, job, ending);
 }
@@ -47,9 +47,9 @@ void take_end(State& state, Job& job, std::uint32_t node_index, const pb::RunEnd
 bool is_foreign(const State& state, const pb::RunReport& report, const Job* job) {
   const pb::Origin& origin = report.origin();
   if (origin.store().empty()) return false;  // Its launch never got as far as being written down.
-  const bool same_attempt = job != nullptr && job->record.attempt() == report.run().attempt();
+  const bool same_attempt = job != nullptr && job->record().attempt() == report.run().attempt();
   return origin.store() != state.store_id || origin.position() > state.counters.position() ||
-         (same_attempt && job->record.position() != origin.position());
+         (same_attempt && job->record().position() != origin.position());
 }
 
 void take_stray_report(State& state, NodeId id, RunId run, bool released, bool foreign) {
@@ -78,7 +78,7 @@ bool take_report(State& state, NodeId id, const pb::RunReport& report) {
   const std::string& name = state.node(id).record.name();
   Job* job = state.find_job(run.job);
   const bool foreign = is_foreign(state, report, job);
-  const bool current = !foreign && job != nullptr && run_of(job->record) == run;
+  const bool current = !foreign && job != nullptr && run_of(job->record()) == run;
   const std::optional<std::uint32_t> index = current ? unreleased_index(*job, name) : std::nullopt;
   if (!index) {
     take_stray_report(state, id, run, report.released(), foreign);

@@ -16,17 +16,26 @@ std::vector<Job*> select_jobs(State& state, const pb::JobSelector& selector) {
     return record ? std::vector{&state.jobs.at(*record)} : std::vector<Job*>{};
   }
   std::vector<Job*> jobs = state.family(id);
-  std::erase_if(jobs, [&](const Job* job) { return !selects(selector, job->record); });
+  std::erase_if(jobs, [&](const Job* job) { return !selects(selector, job->record()); });
   return jobs;
 }
 
-bool matches_in_queue(const pb::JobFilter& filter, const Job& job) {
-  const auto& states = filter.states();
-  const bool any_state = states.empty() && !filter.completing();
-  const bool in_state = is_completing(job.record)
-                            ? filter.completing()
-                            : std::find(states.begin(), states.end(), job.record.state()) != states.end();
-  return (any_state || in_state) && matches(filter, job.record);
+QueueFilter::QueueFilter(const pb::JobFilter& filter) : filter_(filter), rest_(filter) {
+  rest_.clear_jobs();
+  rest_.clear_uids();
+  rest_.clear_states();
+  rest_.clear_completing();
+  has_rest_ = rest_.ByteSizeLong() != 0;
+}
+
+bool QueueFilter::admits(const Job& job) const {
+  const auto lists = [](const auto& list, auto value) {
+    return std::find(list.begin(), list.end(), value) != list.end();
+  };
+  const bool any_state = filter_.states().empty() && !filter_.completing();
+  const bool in_state = job.ended() && !job.finished() ? filter_.completing() : lists(filter_.states(), job.state());
+  return (any_state || in_state) && (filter_.uids().empty() || lists(filter_.uids(), job.uid())) &&
+         (!has_rest_ || job.glance([&](const pb::JobRecord& record) { return matches(rest_, record); }));
 }
 
 }  // namespace spur

@@ -10,7 +10,17 @@ namespace spur {
 // In order of id. Its step is not looked at.
 std::vector<Job*> select_jobs(State& state, const pb::JobSelector& selector);
 
-// Every part of the filter, its states included.
-bool matches_in_queue(const pb::JobFilter& filter, const Job& job);
+// Every part of a filter but its ids, which select_jobs() is for.
+class QueueFilter {
+ public:
+  explicit QueueFilter(const pb::JobFilter& filter);
+
+  bool admits(const Job& job) const;
+
+ private:
+  const pb::JobFilter& filter_;
+  pb::JobFilter rest_;  // What only the whole record can answer.
+  bool has_rest_ = false;
+};
 
 }  // namespace spur

@@ -27,16 +27,16 @@ std::vector<Job*> State::family(JobId id) {
   if (const auto array = arrays.find(id); array != arrays.end()) {
     for (const JobId member : array->second.records) members.push_back(&jobs.at(member));
   } else if (Job* job = find_job(id)) {
-    members = job->record.het().offset() == 0 ? components(*job) : std::vector{job};
+    members = job->record().het().offset() == 0 ? components(*job) : std::vector{job};
   }
   return members;
 }
 
 std::vector<Job*> State::components(Job& job) {
-  if (!job.record.has_het()) return {&job};
+  if (!job.record().has_het()) return {&job};
   std::vector<Job*> found;
-  for (std::uint32_t offset = 0; offset < job.record.het().size(); ++offset) {
-    if (Job* component = find_job(JobId{job.record.het().leader() + offset})) found.push_back(component);
+  for (std::uint32_t offset = 0; offset < job.record().het().size(); ++offset) {
+    if (Job* component = find_job(JobId{job.record().het().leader() + offset})) found.push_back(component);
   }
   return found;
 }
@@ -50,7 +50,7 @@ pb::Reply& State::reply_to(Asker asker) {
 void State::refuse(Asker asker, const Error& error) { *reply_to(asker).mutable_failure() = to_failure(error); }
 
 void State::order(NodeId id, const Job& job, pb::RunOrder order) {
-  this->order(id, run_of(job.record), std::move(order));
+  this->order(id, run_of(job.record()), std::move(order));
 }
 
 void State::order(NodeId id, RunId run, pb::RunOrder order) {
@@ -68,8 +68,8 @@ void State::order(NodeId id, RunId run, pb::RunOrder order) {
 }
 
 void State::order_all(const Job& job, const pb::RunOrder& order) {
-  for (const std::uint32_t index : job.record.unreleased()) {
-    if (const auto id = find_node(job.record.nodes(static_cast<int>(index)).node())) this->order(*id, job, order);
+  for (const std::uint32_t index : job.record().unreleased()) {
+    if (const auto id = find_node(job.record().nodes(static_cast<int>(index)).node())) this->order(*id, job, order);
   }
 }
 

@@ -4,9 +4,7 @@
 // alarms, waiting clients and the scheduler's queue all follow from those two, so no change has to remember them.
 #pragma once
 
-#include <deque>
 #include <map>
-#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -15,60 +13,11 @@
 #include <vector>
 
 #include "cluster/cluster.hpp"
+#include "cluster/job.hpp"
 #include "cluster/receipts.hpp"
-#include "model/job_state.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace spur {
-
-// Where the answer to a request goes.
-struct Asker {
-  SessionId session{};
-  std::uint64_t tag = 0;
-  bool operator==(const Asker&) const = default;
-};
-
-// The srun or salloc that a job or a step ends with.
-struct Attendance {
-  std::optional<SessionId> session;
-  std::optional<Time> expected_by;  // While it is out of sight.
-};
-
-struct Step {
-  pb::StepRecord record;
-  Attendance attendance;
-  bool abandoned = false;
-  std::vector<Asker> waiters;
-};
-
-struct WaitingStep {
-  Asker asker;
-  std::string request_id;
-  pb::CreateStep request;
-};
-
-// What only a started or attended job has. The many that merely wait go without.
-struct Activity {
-  Attendance attendance;
-  std::map<StepId, Step> steps;  // The unfinished ones.
-  std::deque<WaitingStep> waiting_steps;
-  Time mailed_until;  // Warnings about the time limit that were due by then have been sent.
-};
-
-struct Job {
-  pb::JobRecord record;
-  std::optional<Time> alarm;
-  std::unique_ptr<Activity> lazy_activity;
-
-  JobId id() const { return JobId{record.id()}; }
-  const pb::JobSpec& spec() const { return record.spec(); }
-  bool pending() const { return record.state() == pb::JOB_PENDING; }
-  bool active() const { return record.state() == pb::JOB_RUNNING || record.state() == pb::JOB_SUSPENDED; }
-  bool ended() const { return has_ended(record.state()); }
-  // Over for good, with its resources given back. A requeued job is pending again as soon as that happens.
-  bool finished() const { return ended() && record.unreleased().empty(); }
-  Activity& activity() { return *(lazy_activity ? lazy_activity : lazy_activity = std::make_unique<Activity>()); }
-};
 
 // An index of an array's records.
 struct Array {

@@ -15,8 +15,8 @@ namespace {
 void save_step(State& state, const Step& step) { *state.effects.records.add_steps() = step.record; }
 
 Step& add_step(State& state, Job& job, pb::StepRecord record) {
-  record.set_job(job.record.id());
-  record.set_attempt(job.record.attempt());
+  record.set_job(job.record().id());
+  record.set_attempt(job.record().attempt());
   record.set_state(pb::JOB_RUNNING);
   record.set_start_time(to_epoch(state.now));
   for (int index = 0; index < record.nodes_size(); ++index) record.add_unfinished(index);
@@ -39,7 +39,7 @@ pb::Reply grant_of(State& state, const Job& job, const Step& step) {
   pb::Reply reply;
   pb::StepGrant& grant = *reply.mutable_step();
   *grant.mutable_step() = step.record;
-  *grant.mutable_job() = job.record;
+  *grant.mutable_job() = job.record();
   for (const pb::NodeShare& share : step.record.nodes()) {
     const auto node = state.find_node(share.node());
     *grant.add_contacts() = node ? contact_of(state, state.node(*node)) : pb::NodeContact{};
@@ -54,22 +54,22 @@ pb::Reply grant_of(State& state, const Job& job, const Step& step) {
 Result<pb::Reply> try_to_grant(State& state, Job& job, const WaitingStep& asked) {
   if (job.ended()) return job_is_over();
   if (job.pending()) return fail(Error{.code = Errc::kBusy, .message = "Job is pending execution"});
-  if (job.record.state() == pb::JOB_SUSPENDED)
+  if (job.state() == pb::JOB_SUSPENDED)
     return fail(Error{.code = Errc::kBusy, .message = "Job is currently suspended"});
-  if (job.record.next_step() >= state.policy().max_step_count) return fail("Step limit reached for this job");
+  if (job.record().next_step() >= state.policy().max_step_count) return fail("Step limit reached for this job");
 
   std::vector<const pb::StepRecord*> running;
   for (const auto& [id, step] : job.activity().steps) {
     if (!step.record.overlaps()) running.push_back(&step.record);
   }
-  pb::StepRecord record = SPUR_TRY(lay_out_step(job.record, asked.request, running));
-  record.set_id(job.record.next_step());
+  pb::StepRecord record = SPUR_TRY(lay_out_step(job.record(), asked.request, running));
+  record.set_id(job.record().next_step());
   record.set_name(asked.request.name());
   record.set_time_limit_minutes(std::min(asked.request.time_limit_minutes(), limits::kTimeLimitMinutes));
   record.set_submit_line(asked.request.submit_line());
   record.set_key(asked.request.key());
   record.set_request_id(asked.request_id);
-  job.record.set_next_step(record.id() + 1);
+  job.record().set_next_step(record.id() + 1);
   state.touch(job);
 
   Step& step = add_step(state, job, std::move(record));
@@ -113,13 +113,13 @@ void conclude_step_part(State& state, Job& job, Step& step, std::int64_t time) {
     record.set_end_time(std::max(record.start_time(), std::min(time, to_epoch(state.now))));
     record = public_record(step);
     save_step(state, step);
-    if (StepId{record.id()} != kBatchStep && shell_status(record.exit()) > shell_status(job.record.derived_exit())) {
-      *job.record.mutable_derived_exit() = record.exit();
+    if (StepId{record.id()} != kBatchStep && shell_status(record.exit()) > shell_status(job.record().derived_exit())) {
+      *job.record().mutable_derived_exit() = record.exit();
       state.touch(job);
     }
     for (const Asker asker : step.waiters) {
       pb::JobInfo& info = *state.reply_to(asker).mutable_jobs()->add_jobs();
-      *info.mutable_record() = job.record;
+      *info.mutable_record() = job.record();
       *info.add_steps() = record;
     }
     job.activity().steps.erase(StepId{record.id()});
@@ -131,12 +131,11 @@ Result<Job*> job_for_step(State& state, const Caller& caller, const pb::JobSelec
   std::vector<Job*> named = select_jobs(state, selector);
   // A step runs in one record: of all that the id stands for, the one that has it as its own.
   const bool bare = selector.tasks().empty() && !selector.has_het_offset();
-  std::erase_if(named, [&](const Job* job) { return bare && job->record.id() != selector.job(); });
+  std::erase_if(named, [&](const Job* job) { return bare && job->record().id() != selector.job(); });
   if (named.empty()) return unknown_job();
   SPUR_CHECK(check_may_act_on(state, caller, *named.front()));
   // A step's key lets its holder run anything as the job's user, which of all others only root could do anyway.
-  if (caller.uid != 0 && caller.uid != named.front()->record.uid())
-    return denied("only the job's user may run its steps");
+  if (caller.uid != 0 && caller.uid != named.front()->uid()) return denied("only the job's user may run its steps");
   return named.front();
 }
 
@@ -185,7 +184,7 @@ void add_batch_step(State& state, Job& job) {
   record.set_id(number(kBatchStep));
   record.set_name("batch");
   record.set_overlaps(true);
-  pb::NodeShare& share = *record.add_nodes() = job.record.nodes(0);
+  pb::NodeShare& share = *record.add_nodes() = job.record().nodes(0);
   share.set_tasks(1);
   share.add_ranks(0);
   add_step(state, job, std::move(record));
@@ -239,7 +238,7 @@ void end_steps_on(State& state, Job& job, const std::string& node) {
   }
   for (const StepId id : affected) {
     Step& step = job.activity().steps.at(id);
-    step.record.set_state(job.record.state() == pb::JOB_FAILED ? pb::JOB_FAILED : pb::JOB_CANCELLED);
+    step.record.set_state(job.state() == pb::JOB_FAILED ? pb::JOB_FAILED : pb::JOB_CANCELLED);
     conclude_step_part(state, job, step, to_epoch(state.now));
   }
 }

@@ -150,15 +150,15 @@ Answer submit_job(State& state, const Call& call) {
   Job& job = add_components(state, std::move(records));
   if (job.spec().kind() == pb::JobSpec::BATCH) {
     pb::StoredPayload& stored = *state.effects.records.add_payloads();
-    stored.set_id(job.record.payload());
+    stored.set_id(job.record().payload());
     stored.mutable_payload()->Swap(request.mutable_payload());
   } else if (job.spec().kind() == pb::JobSpec::ATTENDED) {
     attend(state, job, job.activity().attendance, call.caller.session);
   }
   Submission submission{call.asker(), call.request.id(), call.caller.uid, request.immediate()};
-  submission.answer.set_job(job.record.id());
+  submission.answer.set_job(job.record().id());
   submission.answer.set_cluster(state.site.contact.cluster);
-  add_hints(state, job.record, submission.answer);
+  add_hints(state, job.record(), submission.answer);
   state.receipts.keep_in_memory(submission.request_id, submission.uid, reply_with(submission.answer), state.now);
   state.submissions.push_back(std::move(submission));
   return std::nullopt;
@@ -178,7 +178,7 @@ void answer_submissions(State& state) {
     state.receipts.keep(submission.request_id, submission.uid, reply, state.now, state.effects.records);
     if (job.active() && job.spec().kind() != pb::JobSpec::BATCH) {
       for (const Job* component : state.components(job))
-        *reply.mutable_submitted()->add_started()->mutable_record() = component->record;
+        *reply.mutable_submitted()->add_started()->mutable_record() = component->record();
     }
     reply.set_tag(submission.asker.tag);
     state.reply_to(submission.asker) = std::move(reply);

@@ -12,13 +12,13 @@ namespace {
 std::optional<pb::JobList> array_if_reached(State& state, const Array& array, pb::AwaitJob::Until until) {
   if (!array.unfinished.empty() && !(until == pb::AwaitJob::STARTED && array.outcome.started())) return std::nullopt;
   const auto badness = [&](JobId id) {
-    const pb::JobRecord& task = state.jobs.at(id).record;
+    const pb::JobRecord& task = state.jobs.at(id).record();
     return std::pair(shell_status(task.exit()), task.state() != pb::JOB_COMPLETED);
   };
   const JobId worst = *std::max_element(array.records.begin(), array.records.end(),
                                         [&](JobId a, JobId b) { return badness(a) < badness(b); });
   pb::JobList list;
-  pb::JobRecord& record = *list.add_jobs()->mutable_record() = state.jobs.at(worst).record;
+  pb::JobRecord& record = *list.add_jobs()->mutable_record() = state.jobs.at(worst).record();
   // The very worst may have left the queue by now.
   *record.mutable_exit() = array.outcome.worst_exit();
   if (array.outcome.failed() && record.state() == pb::JOB_COMPLETED) record.set_state(pb::JOB_FAILED);
@@ -34,7 +34,7 @@ std::optional<pb::JobList> job_if_reached(State& state, JobId id, pb::AwaitJob::
                              });
   if (!reached) return std::nullopt;
   pb::JobList list;
-  for (const Job* job : components) *list.add_jobs()->mutable_record() = job->record;
+  for (const Job* job : components) *list.add_jobs()->mutable_record() = job->record();
   return list;
 }
 
@@ -48,7 +48,7 @@ std::optional<pb::Reply> reply_if_reached(State& state, JobId id, pb::AwaitJob::
   } else if (array == state.arrays.end()) {
     list = job_if_reached(state, id, until);
   } else if (state.jobs.at(id).ended()) {
-    *list.emplace().add_jobs()->mutable_record() = state.jobs.at(id).record;
+    *list.emplace().add_jobs()->mutable_record() = state.jobs.at(id).record();
   }
   if (!list) return std::nullopt;
   list->set_now(to_epoch(state.now));
@@ -80,7 +80,7 @@ Answer await_step(State& state, const Call& call) {
   Job* job = state.find_job(JobId{request.job()});
   if (job == nullptr) return unknown_job();
   SPUR_CHECK(check_may_act_on(state, call.caller, *job));
-  if (job->record.attempt() == request.attempt() && job->lazy_activity) {
+  if (job->record().attempt() == request.attempt() && job->lazy_activity) {
     if (const auto entry = job->activity().steps.find(StepId{request.step()}); entry != job->activity().steps.end()) {
       if (request.attend()) attend(state, *job, entry->second.attendance, call.caller.session);
       entry->second.waiters.push_back(call.asker());
@@ -90,7 +90,7 @@ Answer await_step(State& state, const Call& call) {
   }
   // The step is over, and only the history has it now.
   pb::Reply reply;
-  *reply.mutable_jobs()->add_jobs()->mutable_record() = job->record;
+  *reply.mutable_jobs()->add_jobs()->mutable_record() = job->record();
   return reply;
 }
 
@@ -104,7 +104,7 @@ Answer withdraw_request(State& state, const Call& call) {
 
 void answer_waiters(State& state, const Job& job) {
   if (state.job_waiters.empty()) return;
-  for (const JobId named : {job.id(), JobId{job.record.array().job()}, JobId{job.record.het().leader()}}) {
+  for (const JobId named : {job.id(), JobId{job.record().array().job()}, JobId{job.record().het().leader()}}) {
     if (!state.jobs.contains(named) && !state.arrays.contains(named)) continue;
     for (auto [waiter, end] = state.job_waiters.equal_range(named); waiter != end;) {
       const std::optional<pb::Reply> reply = reply_if_reached(state, named, waiter->second.until);

@@ -69,8 +69,9 @@ Result<std::uint32_t> find_job(ControllerClient& client, const pb::JobSelector& 
   *request.mutable_list_jobs()->mutable_filter()->add_jobs() = selector;
   request.mutable_list_jobs()->set_with_hidden(true);
   const pb::Reply reply = SPUR_TRY(client.call(std::move(request)));
-  if (reply.jobs().jobs_size() != 1) return fail("{}", kInvalidJobId);
-  return reply.jobs().jobs(0).record().id();
+  pb::JobInfo job;
+  if (reply.jobs().rows_size() != 1 || !job.ParseFromString(reply.jobs().rows(0))) return fail("{}", kInvalidJobId);
+  return job.record().id();
 }
 
 Result<pb::StepGrant> create_step(const Invocation& invocation, ControllerClient& client, pb::CreateStep step,

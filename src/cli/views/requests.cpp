@@ -32,6 +32,11 @@ Status visit_pages(ControllerClient& controller, const pb::Request& request, Que
     view.now = from_epoch(page.now());
     view.cluster = page.cluster();
     for (const pb::JobInfo& job : page.jobs()) visit(job);
+    pb::JobInfo job;
+    for (const std::string& row : page.rows()) {
+      if (!job.ParseFromString(row)) return fail("the controller's answer is garbled");
+      visit(job);
+    }
   } while (query.cursor() != 0);
   return {};
 }

@@ -245,7 +245,7 @@ std::vector<pb::JobInfo> Sim::queue(std::string_view ids) {
   std::vector<pb::JobInfo> jobs;
   do {
     const pb::Reply reply = must(call(request));
-    jobs.insert(jobs.end(), reply.jobs().jobs().begin(), reply.jobs().jobs().end());
+    for (const std::string& row : reply.jobs().rows()) SPUR_ASSERT(jobs.emplace_back().ParseFromString(row));
     list.set_cursor(reply.jobs().next());
   } while (list.cursor() != 0);
   return jobs;

@@ -134,7 +134,7 @@ TEST_F(ControllerTest, NoReplyLaunchOrListingLeavesBeforeItsCommit) {
   closed.unlock();
   ASSERT_TRUE(hears(submitter, 1) && hears(viewer, 1) && hears(agent, 2));
   EXPECT_EQ(submitter.message<pb::Reply>(0).submitted().job(), 1);
-  EXPECT_EQ(viewer.message<pb::Reply>(0).jobs().jobs_size(), 1);
+  EXPECT_EQ(viewer.message<pb::Reply>(0).jobs().rows_size(), 1);
   EXPECT_EQ(agent.message<pb::ToAgent>(1).order().launch().payload().script(), "#!/bin/sh\n");
 }
 
@@ -170,7 +170,7 @@ TEST_F(ControllerTest, AfterAFailedCommitNothingOfItIsHeardOrRemembered) {
   const Client later = connect();
   later.connection->send(listing());
   ASSERT_TRUE(hears(later, 1));
-  EXPECT_EQ(later.message<pb::Reply>(0).jobs().jobs_size(), 1);
+  EXPECT_EQ(later.message<pb::Reply>(0).jobs().rows_size(), 1);
 }
 
 TEST_F(ControllerTest, AFullDiskIsNamedToTheSubmitter) {

@@ -1,0 +1,32 @@
+#include "cluster/job.hpp"
+
+#include "base/result.hpp"
+
+namespace spur {
+
+Job::Job(pb::JobRecord record)
+    : id_(JobId{record.id()}), uid_(record.uid()), record_(std::make_unique<pb::JobRecord>(std::move(record))) {}
+
+void Job::pack() {
+  if (!record_ || !(pending() || finished())) return;
+  packed_state_ = record_->state();
+  pb::JobInfo info;
+  info.set_allocated_record(record_.release());
+  packed_ = info.SerializeAsString();
+}
+
+std::unique_ptr<pb::JobRecord> Job::decode() const {
+  pb::JobInfo info;
+  SPUR_ASSERT(info.ParseFromString(packed_));
+  return std::unique_ptr<pb::JobRecord>(info.release_record());
+}
+
+pb::JobRecord& Job::unpacked() const {
+  if (!record_) {
+    record_ = decode();
+    std::string().swap(packed_);
+  }
+  return *record_;
+}
+
+}  // namespace spur
