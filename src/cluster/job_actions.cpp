@@ -149,7 +149,7 @@ Status act_on_selection(State& state, const Call& call, const QueueFilter& other
     if (job->pending() && is_array_remainder(job->record()) && !selector.tasks().empty()) {
       job = &split_off(state, *job, IndexSet(selector.tasks()).intersection(IndexSet(job->record().array().waiting())));
     }
-    const Status outcome = JobAction(state, call).apply(*job, step);
+    Status outcome = JobAction(state, call).apply(*job, step);
     applied |= outcome.has_value();
     if (outcome) continue;
     const Errc code = outcome.error().code;
