@@ -76,6 +76,12 @@ class RunsTest : public testing::Test {
     await([&] { return file(name).ends_with('\n'); });
     return to_integer<pid_t>(trim(file(name))).value();
   }
+  // The one that has just run job 1, and will get the next.
+  pid_t idle_supervisor() {
+    launch(1, "echo $PPID >first");
+    await_release(1);
+    return await_pid("first");
+  }
   void await_death(pid_t pid) {
     await([&] { return ::access(fmt::format("/proc/{}/exe", pid).c_str(), F_OK) != 0; });
   }
@@ -125,10 +131,9 @@ TEST_F(RunsTest, AnEndWithoutAnAgentIsFoundInTheRecord) {
 }
 
 TEST_F(RunsTest, ANewAgentTellsApartTheRunsOfOneSupervisor) {
-  launch(1, "echo $PPID >first");
-  await_release(1);
+  const pid_t supervisor = idle_supervisor();
   launch(2, kUntilGo);
-  ASSERT_EQ(await_pid("supervisor"), await_pid("first"));
+  ASSERT_EQ(await_pid("supervisor"), supervisor);
   for (int restart = 0; restart < 2; ++restart) {
     start_agent();
     forget(1);
@@ -139,9 +144,7 @@ TEST_F(RunsTest, ANewAgentTellsApartTheRunsOfOneSupervisor) {
 }
 
 TEST_F(RunsTest, ALaunchStillOnItsWayIsNotTakenForOneThatNeverStarted) {
-  launch(1, "echo $PPID >first");
-  await_release(1);
-  const pid_t supervisor = await_pid("first");
+  const pid_t supervisor = idle_supervisor();
   ::kill(supervisor, SIGSTOP);
   launch(2, "exit 4");
   start_agent();
@@ -150,9 +153,7 @@ TEST_F(RunsTest, ALaunchStillOnItsWayIsNotTakenForOneThatNeverStarted) {
 }
 
 TEST_F(RunsTest, ALaunchThatDiedWithItsSupervisorNeverStarted) {
-  launch(1, "echo $PPID >first");
-  await_release(1);
-  const pid_t supervisor = await_pid("first");
+  const pid_t supervisor = idle_supervisor();
   ::kill(supervisor, SIGSTOP);
   launch(2, "true");
   runs.reset();
