@@ -121,12 +121,12 @@ class StepPlanner {
   std::uint64_t task_count(std::uint32_t width) const {
     if (const auto tasks = given_tasks()) return *tasks;
     if (asked_.tasks_per_node() != 0) return std::uint64_t{width} * asked_.tasks_per_node();
-    // A step on the whole of a job that named its tasks runs those.
+    // srun has a job's task count from its environment, but not that of a heterogeneous job's further components.
     const pb::Resources& of_job = job_.spec().resources();
     const bool job_named_tasks = of_job.has_tasks() || of_job.has_tasks_per_node() || of_job.has_tasks_per_gpu();
     const bool whole_job =
         static_cast<int>(width) == job_.nodes_size() && !asked_.has_min_nodes() && !request_.external_launcher();
-    return job_named_tasks && whole_job ? tasks_of_job() : width;
+    return job_.het().offset() != 0 && job_named_tasks && whole_job ? tasks_of_job() : width;
   }
 
   std::uint64_t tasks_of_job() const {
