@@ -20,6 +20,7 @@ struct ListingSettings {
   bool list_states = false;
   std::string clusters;
   std::optional<Format> format;
+  std::optional<Format> usual_format;  // The environment's, which gives way to the options that imply one.
   std::optional<std::string> sort;
   std::optional<Seconds> interval;
   bool with_hidden = false;
@@ -28,6 +29,18 @@ struct ListingSettings {
   bool long_format = false;
   bool json = false;
 };
+
+// Like parse_options(), but keeps the environment's format apart.
+template <class Options, class Settings>
+Result<std::vector<std::string>> parse_listing_options(const Options& table, const Invocation& invocation,
+                                                       Settings& settings) {
+  const std::vector<OptionSyntax> syntax = syntax_of(table);
+  ScannedWords scanned = SPUR_TRY(scan_words(syntax, invocation.words, Operands::kAnywhere));
+  SPUR_CHECK(apply_options(table, scan_environment(syntax), settings));
+  settings.usual_format = std::exchange(settings.format, std::nullopt);
+  SPUR_CHECK(apply_options(table, scanned.options, settings));
+  return std::move(scanned.operands);
+}
 
 template <Format::Kind Kind, class Settings>
 Status set_format(Settings& settings, std::string_view value) {

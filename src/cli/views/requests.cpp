@@ -1,6 +1,7 @@
 #include "cli/views/requests.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -9,6 +10,24 @@
 
 namespace spur::cli {
 namespace {
+
+// Clear() keeps the memory of a message's strings but frees the messages in it, and making those again for each job
+// would be most of the cost of reading a long queue. The ones kept here are those that every job has.
+void clear_for_reuse(pb::JobInfo& info) {
+  info.mutable_record()->mutable_spec()->mutable_resources()->Clear();
+  info.mutable_record()->mutable_requested()->Clear();
+  std::unique_ptr<pb::JobRecord> record(info.release_record());
+  std::unique_ptr<pb::Size> requested(record->release_requested());
+  std::unique_ptr<pb::JobSpec> spec(record->release_spec());
+  std::unique_ptr<pb::Resources> resources(spec->release_resources());
+  spec->Clear();
+  record->Clear();
+  info.Clear();
+  spec->set_allocated_resources(resources.release());
+  record->set_allocated_spec(spec.release());
+  record->set_allocated_requested(requested.release());
+  info.set_allocated_record(record.release());
+}
 
 // `query` is the part of `request` that has the cursor.
 template <class Query>
@@ -34,7 +53,8 @@ Status visit_pages(ControllerClient& controller, const pb::Request& request, Que
     for (const pb::JobInfo& job : page.jobs()) visit(job);
     pb::JobInfo job;
     for (const std::string& row : page.rows()) {
-      if (!job.ParseFromString(row)) return fail("the controller's answer is garbled");
+      clear_for_reuse(job);
+      if (!job.MergeFromString(row)) return fail("the controller's answer is garbled");
       visit(job);
     }
   } while (query.cursor() != 0);

@@ -22,6 +22,9 @@ squeue:
   $ squeue -h -j 1 -O StdOut:; squeue -h -j 1 --expand-patterns -O StdOut:
   /run/bed/home/work/slurm-%j.out
   /run/bed/home/work/slurm-1.out
+  $ SQUEUE_FORMAT=%i squeue -s -j 1.0 | xargs | cut -d' ' -f1-3; SINFO_FORMAT=%P sinfo -N -h -p shared | xargs
+  STEPID NAME PARTITION
+  s1 1 shared idle
   $ squeue -s --json | jq -c '[.steps[].id] | sort'
   ["1.0","1.batch"]
   $ squeue -i 1 -h -j 1 -o %i | head -3

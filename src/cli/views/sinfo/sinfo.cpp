@@ -88,10 +88,12 @@ Format sinfo_format(const Sinfo& settings) {
   if (settings.format) return *settings.format;
   if (settings.summarize) return {.text = "%#P %.5a %.10l %.16F %N"};
   if (settings.row_for_each_node) {
-    return {.text = settings.long_format ? "%#N %.6D %.#P %.11T %4c %.8z %.6m %.8d %.6w %.8f %20E" : "%#N %.6D %.#P %6t"};
+    return {.text =
+                settings.long_format ? "%#N %.6D %.#P %.11T %4c %.8z %.6m %.8d %.6w %.8f %20E" : "%#N %.6D %.#P %6t"};
   }
   if (settings.only_out_of_service)
     return {.text = settings.long_format ? "%20E %12U %19H %6t %N" : "%20E %9u %19H %N"};
+  if (settings.usual_format) return *settings.usual_format;
   return {.text = settings.long_format ? "%#P %.5a %.10l %.10s %.4r %.8h %.10g %.6D %.11T %.11i %N"
                                        : "%#P %.5a %.10l %.6D %.6t %N"};
 }
@@ -106,7 +108,7 @@ std::string sinfo_json(const std::vector<NodeGroup>& groups, const View& view) {
 
 Result<int> run_sinfo(const Invocation& invocation) {
   Sinfo settings;
-  const auto operands = SPUR_TRY(parse_options(kSinfoOptions, invocation.words, Operands::kAnywhere, settings));
+  const auto operands = SPUR_TRY(parse_listing_options(kSinfoOptions, invocation, settings));
   if (settings.inquiry != Inquiry::kNone) return answer(settings.inquiry, kSinfo, invocation);
   if (const auto help = answer_listing_help(settings, names_of(node_fields()), NodeStateChoice::names())) {
     return print_output(*help);

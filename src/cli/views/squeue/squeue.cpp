@@ -129,16 +129,16 @@ Status take_id_operands(Squeue& settings, std::span<const std::string> operands)
   return {};
 }
 
-std::string default_queue_format(const Squeue& settings) {
-  if (settings.steps) return "%.15i %.8j %.9P %.8u %.9M %N";
-  if (settings.only_state) return "%.18i %.2t";
-  if (settings.start) return "%.18i %.9P %.8j %.8u %.2t %.19S %.6D %20Y %R";
-  if (settings.long_format) return "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R";
-  return "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R";
+Format default_queue_format(const Squeue& settings) {
+  if (settings.steps) return {.text = "%.15i %.8j %.9P %.8u %.9M %N"};
+  if (settings.only_state) return {.text = "%.18i %.2t"};
+  if (settings.start) return {.text = "%.18i %.9P %.8j %.8u %.2t %.19S %.6D %20Y %R"};
+  if (settings.long_format) return {.text = "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R"};
+  return settings.usual_format.value_or(Format{.text = "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"});
 }
 
 void fill_in_defaults(Squeue& settings) {
-  if (!settings.format) settings.format = Format{.text = default_queue_format(settings)};
+  if (!settings.format) settings.format = default_queue_format(settings);
   // The controller goes by job number, and that would put an array's last task before its others.
   settings.sort = settings.sort.value_or(settings.steps ? "P" : settings.start ? "S" : "P,t,-p") + ",i";
   if (!settings.states) settings.states = settings.start ? "PD" : "PD,R,S,CG";
@@ -225,7 +225,7 @@ Result<int> list_queue(const Invocation& invocation, const Squeue& settings, Fie
 
 Result<int> run_squeue(const Invocation& invocation) {
   Squeue settings;
-  const auto operands = SPUR_TRY(parse_options(kSqueueOptions, invocation.words, Operands::kAnywhere, settings));
+  const auto operands = SPUR_TRY(parse_listing_options(kSqueueOptions, invocation, settings));
   if (settings.inquiry != Inquiry::kNone) return answer(settings.inquiry, kSqueue, invocation);
   SPUR_CHECK(take_id_operands(settings, operands));
   fill_in_defaults(settings);

@@ -1,8 +1,10 @@
 #include "cli/views/table/cell.hpp"
 
+#include <endian.h>
 #include <fmt/core.h>
 
 #include <limits>
+#include <span>
 
 #include "base/text.hpp"
 #include "syntax/times.hpp"
@@ -31,8 +33,9 @@ struct KeyWriter {
   // Most significant byte first, with the sign bit turned over so that negative numbers come first.
   void operator()(std::int64_t number) const {
     const std::uint64_t bits = static_cast<std::uint64_t>(number) ^ (1ULL << 63U);
+    const std::uint64_t ordered = htobe64(bits);
     key += 'n';
-    for (int shift = 56; shift >= 0; shift -= 8) key += static_cast<char>(bits >> shift);
+    key.append(reinterpret_cast<const char*>(&ordered), sizeof ordered);
   }
   void operator()(Cell::Date date) const { (*this)(date.epoch); }
   void operator()(Seconds duration) const { (*this)(duration.count()); }
@@ -40,7 +43,10 @@ struct KeyWriter {
   void operator()(Cell::Megabytes size) const { (*this)(static_cast<std::int64_t>(size.amount)); }
   void operator()(Cell::Fraction fraction) const { (*this)(std::int64_t{fraction.of_the_largest}); }
   void operator()(const Cell::Ranked& ranked) const { (*this)(ranked.rank); }
-  void operator()(const std::string& text) const { key.append(1, 't').append(text).append(1, '\0'); }
+  void operator()(const std::string& text) const {
+    key += 't';
+    key.append(text.c_str(), text.size() + 1);
+  }
 };
 
 }  // namespace
@@ -59,7 +65,7 @@ void Cell::append_key(std::string& key, bool descending) const {
   const std::size_t start = key.size();
   std::visit(KeyWriter{key}, value_);
   if (!descending) return;
-  for (std::size_t i = start; i < key.size(); ++i) key[i] = static_cast<char>(~key[i]);
+  for (char& byte : std::span(key).subspan(start)) byte = static_cast<char>(~byte);
 }
 
 Cell date_or(std::int64_t epoch, std::string_view absent) {

@@ -136,9 +136,9 @@ std::string_view cut_to(std::string_view text, std::size_t bytes) {
 
 void append_padded(std::string& line, std::string_view text, std::size_t width, bool right) {
   const std::size_t spaces = width - std::min(width, text.size());
-  if (right) line.append(spaces, ' ');
+  if (right && spaces != 0) line.append(spaces, ' ');
   line.append(text);
-  if (!right) line.append(spaces, ' ');
+  if (!right && spaces != 0) line.append(spaces, ' ');
 }
 
 std::string describe_fields(std::span<const FieldName> fields) {

@@ -4,18 +4,22 @@
 
 namespace spur::cli {
 
+std::string_view SortedRows::keep(std::string_view bytes) {
+  if (bytes.empty()) return {};
+  if (!memory_) memory_ = std::make_shared<std::pmr::monotonic_buffer_resource>();
+  char* place = static_cast<char*>(memory_->allocate(bytes.size(), 1));
+  return {place, bytes.copy(place, bytes.size())};
+}
+
 void SortedRows::add(std::string_view key, std::string_view text) {
-  const std::size_t start = bytes_.size();
-  bytes_.append(key).append(text);
-  entries_.push_back({start, start + key.size(), bytes_.size()});
+  entries_.push_back({keep(key), keep(text)});
+  text_bytes_ += text.size();
 }
 
 void SortedRows::append_to(std::string& output) {
-  const auto key_of = [&](const Entry& entry) { return std::string_view(&bytes_[entry.key], entry.text - entry.key); };
-  std::stable_sort(entries_.begin(), entries_.end(),
-                   [&](const Entry& a, const Entry& b) { return key_of(a) < key_of(b); });
-  output.reserve(output.size() + bytes_.size());
-  for (const Entry& entry : entries_) output.append(bytes_, entry.text, entry.end - entry.text);
+  std::stable_sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) { return a.key < b.key; });
+  output.reserve(output.size() + text_bytes_);
+  for (const Entry& entry : entries_) output += entry.text;
 }
 
 }  // namespace spur::cli

@@ -1,7 +1,8 @@
 // Finished rows of text, kept with their sort keys so that the records behind them need not be.
 #pragma once
 
-#include <cstddef>
+#include <memory>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,13 +18,16 @@ class SortedRows {
 
  private:
   struct Entry {
-    std::size_t key = 0;  // Offsets into `bytes_`.
-    std::size_t text = 0;
-    std::size_t end = 0;
+    std::string_view key;
+    std::string_view text;
   };
 
-  std::string bytes_;
+  std::string_view keep(std::string_view bytes);
+
+  // It only grows, so copies may share it.
+  std::shared_ptr<std::pmr::monotonic_buffer_resource> memory_;
   std::vector<Entry> entries_;
+  std::size_t text_bytes_ = 0;
 };
 
 }  // namespace spur::cli
