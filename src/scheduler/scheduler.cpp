@@ -117,7 +117,7 @@ void Scheduler::clear_queue() {
 
 std::optional<Scheduler::Start> Scheduler::next_start(Time now) {
   if (!pass_ && !std::exchange(changed_, false)) return std::nullopt;
-  if (!pass_) pass_ = Pass{};
+  if (!pass_) pass_.emplace(Pass{});
   Pass& pass = *pass_;
   auto head = pass.cursor ? heads_.upper_bound(*pass.cursor) : heads_.begin();
   for (; head != heads_.end() && pass.work < kRoundBudget; ++head) {
