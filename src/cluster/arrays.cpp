@@ -53,7 +53,7 @@ void set_member(std::set<JobId>& set, JobId id, bool member) {
 
 Result<pb::ArrayPlace> read_array(const Policy& policy, std::string_view text) {
   const Result<ArraySpec> spec = parse_array(text);
-  if (!spec) return bad_array(describe(spec.error()));
+  SPUR_CHECK(spec);
   const IndexSet& tasks = spec->tasks;
   if (tasks.max() >= policy.max_array_size) {
     return bad_array(fmt::format("indexes must be below MaxArraySize, which is {}", policy.max_array_size));
