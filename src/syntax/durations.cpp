@@ -39,6 +39,7 @@ std::string full_duration(Seconds duration) {
 
 std::string short_duration(Seconds duration) {
   const std::int64_t seconds = std::max<std::int64_t>(duration.count(), 0);
+  if (seconds == 0) return "0:00";  // Every pending job's, so worth not formatting.
   if (seconds < 3600) return fmt::format("{}:{:02}", seconds / 60, seconds % 60);
   if (seconds < 86400) return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
   return full_duration(duration);

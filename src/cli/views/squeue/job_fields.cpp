@@ -18,7 +18,7 @@ Cell reason_or_nodes(Job row) {
   const pb::JobState state = row.job.state();
   const bool has_reason = state == pb::JOB_PENDING || state == pb::JOB_FAILED || state == pb::JOB_TIMEOUT ||
                           state == pb::JOB_OUT_OF_MEMORY || state == pb::JOB_DEADLINE;
-  if (has_reason && !is_completing(row.job)) return std::string("(").append(row.reason()).append(")");
+  if (has_reason && !is_completing(row.job)) return '(' + std::string(row.reason()) + ')';
   return row.node_list();
 }
 
@@ -115,7 +115,7 @@ constexpr Field<JobRow> kJobFields[] = {
      [](Job row) -> Cell { return Seconds{Minutes{row.spec.min_time_minutes()}}; }, Trait::kWholeQuantity},
     {"MinTmpDisk", 'd', "MIN_TMP_DISK", "its --tmp",
      [](Job row) -> Cell { return Cell::Megabytes{row.asked.tmp_disk_mb()}; }},
-    {"Name", 'j', "NAME", "its name", [](Job row) -> Cell { return row.spec.name(); }},
+    {"Name", 'j', "NAME", "its name", [](Job row) -> Cell { return std::string_view(row.spec.name()); }},
     {"Nice", 'y', "NICE", "its --nice", [](Job row) -> Cell { return row.spec.nice(); }},
     {"NodeList", 'N', "NODELIST", "the nodes that it holds", [](Job row) -> Cell { return row.node_list(); }},
     {"NTPerCore", 0, "NTASKS_PER_CORE", "its --ntasks-per-core",
@@ -129,7 +129,8 @@ constexpr Field<JobRow> kJobFields[] = {
     {"NumTasks", 0, "TASKS", "how many tasks it is for", [](Job row) -> Cell { return row.task_count(); }},
     {"OverSubscribe", 'h', "OVER_SUBSCRIBE", "whether it asked to share its CPUs",
      [](Job row) -> Cell { return row.oversubscribe(); }},
-    {"Partition", 'P', "PARTITION", "where it runs, or may", [](Job row) -> Cell { return row.partition(); }},
+    {"Partition", 'P', "PARTITION", "where it runs, or may",
+     [](Job row) -> Cell { return std::string_view(row.partition()); }},
     {"PendingTime", 0, "PENDING_TIME", "the seconds that it has waited", pending_time},
     {"Prefer", 0, "PREFER", "its --prefer", [](Job row) -> Cell { return text_or(row.asked.prefer()); }},
     {"Priority", 'p', "PRIORITY", "its priority, from 0 to 1",
@@ -177,7 +178,8 @@ constexpr Field<JobRow> kJobFields[] = {
     {"tres-per-task", 0, "TRES_PER_TASK", "its --cpus-per-task and --gpus-per-task",
      [](Job row) -> Cell { return text_or(tres_per_task(row.asked), "N/A"); }},
     {"UserID", 'U', "UID", "its user's number", [](Job row) -> Cell { return row.job.uid(); }},
-    {"UserName", 'u', "USER", "its user's name", [](Job row) -> Cell { return row.view.user(row.job.uid()); }},
+    {"UserName", 'u', "USER", "its user's name",
+     [](Job row) -> Cell { return std::string_view(row.view.user(row.job.uid())); }},
     {"WCKey", 'w', "WCKEY", "its --wckey", [](Job row) -> Cell { return text_or(row.spec.wckey()); }},
     {"WorkDir", 'Z', "WORK_DIR", "its working folder", [](Job row) -> Cell { return row.spec.work_dir(); }},
 

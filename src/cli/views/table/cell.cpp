@@ -3,7 +3,9 @@
 #include <endian.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
+#include <optional>
 #include <span>
 
 #include "base/text.hpp"
@@ -24,7 +26,7 @@ struct CellPrinter {
     return fmt::format("{:.14f}", fraction.of_the_largest / double{std::numeric_limits<std::uint32_t>::max()});
   }
   std::string operator()(const Cell::Ranked& ranked) const { return printable(ranked.text); }
-  std::string operator()(const std::string& text) const { return printable(text); }
+  std::string operator()(std::string_view text) const { return printable(text); }
 };
 
 struct KeyWriter {
@@ -43,16 +45,14 @@ struct KeyWriter {
   void operator()(Cell::Megabytes size) const { (*this)(static_cast<std::int64_t>(size.amount)); }
   void operator()(Cell::Fraction fraction) const { (*this)(std::int64_t{fraction.of_the_largest}); }
   void operator()(const Cell::Ranked& ranked) const { (*this)(ranked.rank); }
-  void operator()(const std::string& text) const {
+  void operator()(std::string_view text) const {
     key += 't';
-    key.append(text.c_str(), text.size() + 1);
+    key += text;
+    key += '\0';
   }
 };
 
 }  // namespace
-
-Cell::Cell(std::string_view text) : value_(std::string(text)) {}
-Cell::Cell(const char* text) : value_(std::string(text)) {}
 
 bool Cell::is_quantity() const {
   return std::holds_alternative<std::int64_t>(value_) || std::holds_alternative<Seconds>(value_) ||
@@ -60,6 +60,15 @@ bool Cell::is_quantity() const {
 }
 
 std::string Cell::text(const View& view) const { return std::visit(CellPrinter{view}, value_); }
+
+std::string_view Cell::text(const View& view, std::string& room) const {
+  std::optional<std::string_view> own;
+  if (const auto* borrowed = std::get_if<std::string_view>(&value_)) own = *borrowed;
+  if (const auto* owned = std::get_if<std::string>(&value_)) own = *owned;
+  if (const auto* ranked = std::get_if<Ranked>(&value_)) own = ranked->text;
+  if (own && std::all_of(own->begin(), own->end(), [](char c) { return c >= ' ' && c <= '~'; })) return *own;
+  return room = text(view);
+}
 
 void Cell::append_key(std::string& key, bool descending) const {
   const std::size_t start = key.size();

@@ -43,8 +43,9 @@ class Cell {
   Cell(Fraction fraction) : value_(fraction) {}
   Cell(Ranked ranked) : value_(std::move(ranked)) {}
   Cell(std::string text) : value_(std::move(text)) {}
-  Cell(std::string_view text);
-  Cell(const char* text);
+  // These two borrow the text: it is a constant, or part of the row.
+  Cell(std::string_view text) : value_(text) {}
+  Cell(const char* text) : value_(std::string_view(text)) {}
 
   bool is_date() const { return std::holds_alternative<Date>(value_); }
   // A number or a duration, of which a part would be a wrong value.
@@ -52,12 +53,14 @@ class Cell {
 
   // Free of control characters.
   std::string text(const View& view) const;
+  // The same, with no copy made of text that can be shown as it is. Anything else is put into `room`.
+  std::string_view text(const View& view, std::string& room) const;
 
   // Appends bytes that compare as the cells do. Words that stand in for a number ("N/A") come after every number.
   void append_key(std::string& key, bool descending) const;
 
  private:
-  std::variant<std::int64_t, Date, Seconds, Clock, Megabytes, Fraction, Ranked, std::string> value_;
+  std::variant<std::int64_t, Date, Seconds, Clock, Megabytes, Fraction, Ranked, std::string, std::string_view> value_;
 };
 
 // `absent` stands for a time of 0.

@@ -94,7 +94,7 @@ class Table {
     for (const Column& column : layout_.columns) {
       const Field<Row>& field = fields_[column.field];
       const Cell cell = field.value(row);
-      append_column(column, cell.text(row.view), field.trait != Trait::kWholeQuantity || !cell.is_quantity());
+      append_column(column, cell.text(row.view, room_), field.trait != Trait::kWholeQuantity || !cell.is_quantity());
     }
     rows_.add(key_, line_ += '\n');
   }
@@ -116,7 +116,7 @@ class Table {
  private:
   void append_column(const Column& column, std::string_view value, bool cut) {
     append_padded(line_, cut && column.width != 0 ? cut_to(value, column.width) : value, column.width, column.right);
-    line_ += column.suffix;
+    for (const char c : column.suffix) line_ += c;  // Nearly always one, which is cheaper so.
   }
 
   Fields<Row> fields_;
@@ -125,6 +125,7 @@ class Table {
   SortedRows rows_;
   std::string key_;  // Kept between rows for their memory.
   std::string line_;
+  std::string room_;
 };
 
 }  // namespace spur::cli
