@@ -52,15 +52,14 @@ void set_member(std::set<JobId>& set, JobId id, bool member) {
 }  // namespace
 
 Result<pb::ArrayPlace> read_array(const Policy& policy, std::string_view text) {
-  const Result<ArraySpec> spec = parse_array(text);
-  SPUR_CHECK(spec);
-  const IndexSet& tasks = spec->tasks;
+  const ArraySpec spec = SPUR_TRY(parse_array(text));
+  const IndexSet& tasks = spec.tasks;
   if (tasks.max() >= policy.max_array_size) {
     return bad_array(fmt::format("indexes must be below MaxArraySize, which is {}", policy.max_array_size));
   }
   pb::ArrayPlace place;
   *place.mutable_waiting() = tasks.to_ranges();
-  place.set_throttle(spec->throttle);
+  place.set_throttle(spec.throttle);
   place.set_count(tasks.size());
   place.set_min(tasks.min());
   place.set_max(tasks.max());

@@ -141,9 +141,8 @@ void join_namesakes(State& state, const Job& job, bool is_singleton) {
 }  // namespace
 
 Result<pb::Dependencies> read_dependencies(State& state, std::string_view text, std::optional<JobId> dependent) {
-  Result<pb::Dependencies> dependencies = parse_dependencies(text);
-  if (!dependencies) return dependency_problem(describe(dependencies.error()));
-  for (const pb::Dependency& dependency : dependencies->list()) {
+  pb::Dependencies dependencies = SPUR_TRY(parse_dependencies(text));
+  for (const pb::Dependency& dependency : dependencies.list()) {
     if (dependency.kind() == pb::Dependency::SINGLETON) continue;
     SPUR_CHECK(check_target(state, dependency));
     if (dependent && leads_back_to(state, JobId{dependency.job()}, *dependent)) return fail("Circular job dependency");

@@ -188,12 +188,8 @@ Status read_memory(const pb::Resources& asked, const pb::MemoryRules& rules, Dem
 }
 
 Status read_features(const pb::Resources& asked, Demand& demand) {
-  const auto parse = [](const std::string& text) {
-    return parse_constraint(text).map_error(
-        [](const Error& error) { return Error{.message = "Invalid feature specification", .cause = describe(error)}; });
-  };
-  if (!asked.constraint().empty()) demand.constraint = SPUR_TRY(parse(asked.constraint()));
-  if (!asked.prefer().empty()) demand.preference = SPUR_TRY(parse(asked.prefer())).each_node;
+  if (!asked.constraint().empty()) demand.constraint = SPUR_TRY(parse_constraint(asked.constraint()));
+  if (!asked.prefer().empty()) demand.preference = SPUR_TRY(parse_constraint(asked.prefer())).each_node;
   return {};
 }
 

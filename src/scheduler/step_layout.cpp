@@ -153,14 +153,16 @@ class StepPlanner {
         node.most.tasks = static_cast<std::uint32_t>(std::min<std::uint64_t>(most->tasks, per_node));
       usable.push_back(&node);
     }
-    if (usable.size() < width) return refusal;
+    // A count of tasks with no count of nodes spreads over as many as have room.
+    const std::size_t narrowest = given_tasks() && !named_only ? std::clamp(asked_.min_nodes(), 1U, width) : width;
+    if (usable.size() < narrowest) return refusal;
     const auto merit = [&](const Candidate* node) {
       return std::tuple(node->named, std::min<std::uint64_t>(node->most.gpus, needs_.gpu_count),
                         std::min<std::uint64_t>(node->most.tasks, tasks));
     };
     std::stable_sort(usable.begin(), usable.end(),
                      [&](const Candidate* a, const Candidate* b) { return merit(a) > merit(b); });
-    usable.resize(width);
+    usable.resize(std::min<std::size_t>(width, usable.size()));
     std::sort(usable.begin(), usable.end());
     Candidates chosen;
     for (Candidate* node : usable) chosen.push_back(std::move(*node));

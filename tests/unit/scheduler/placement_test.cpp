@@ -179,6 +179,13 @@ TEST(StepLayout, AOneNodeStepGoesWhereThereIsRoom) {
   EXPECT_EQ(place.step("-N1 -n2"), "waits");
 }
 
+TEST(StepLayout, TasksWithoutANodeCountUseTheNodesThatHaveRoom) {
+  Placing place(kCpuNodes);
+  EXPECT_EQ(place("-N2 -n8"), "n1 t7 c0-6; n2 t1 c0");
+  EXPECT_EQ(place.step("-N2 -n2 -c2"), "More processors requested than permitted");
+  EXPECT_EQ(place.step("-n2 -c2"), "n1 t2 c0-3");
+}
+
 TEST(StepLayout, RanksFollowTheDistribution) {
   const auto first_nodes_ranks = [](std::string_view options) {
     Placing place(kCpuNodes);
