@@ -7,4 +7,4 @@ endforeach()
 spur_program(spur IN bin
   SOURCES main.cpp
   USES spur_cli_local spur_cli_run spur_cli_submit spur_cli_views
-  LINKS sacct sacctmgr salloc sattach sbatch sbcast scancel scontrol sinfo squeue srun)
+  LINKS sacct sacctmgr salloc sattach sbatch sbcast scancel scontrol sdiag sinfo squeue srun)

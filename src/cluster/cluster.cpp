@@ -10,6 +10,7 @@
 #include "cluster/recovery.hpp"
 #include "cluster/requests.hpp"
 #include "cluster/state.hpp"
+#include "cluster/statistics.hpp"
 #include "cluster/submit.hpp"
 #include "cluster/waiters.hpp"
 
@@ -41,6 +42,7 @@ void ring_alarms(State& state) {
 
 void run_scheduler(State& state) {
   while (std::optional<Scheduler::Start> start = state.scheduler.next_start(state.now)) {
+    count_start(state, *start);
     start_job(state, std::move(*start));
     catch_up(state);
   }
@@ -108,6 +110,8 @@ std::optional<Time> Cluster::next_wake() const {
   if (state_->alarms.empty()) return std::nullopt;
   return state_->alarms.begin()->first;
 }
+
+void Cluster::note_time_taken(std::chrono::microseconds time) { count_round(*state_, time); }
 
 bool Cluster::needs_groups() const {
   return std::any_of(state_->pools.begin(), state_->pools.end(),

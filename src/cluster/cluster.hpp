@@ -42,6 +42,8 @@ class Cluster {
   // each batch of inputs, and at next_wake().
   Effects settle(Time now);
   std::optional<Time> next_wake() const;
+  // How long the last settle() took, for sdiag.
+  void note_time_taken(std::chrono::microseconds time);
 
   bool needs_groups() const;
 

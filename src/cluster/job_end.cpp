@@ -8,6 +8,7 @@
 #include "cluster/mail.hpp"
 #include "cluster/queueing.hpp"
 #include "cluster/run_orders.hpp"
+#include "cluster/statistics.hpp"
 #include "cluster/steps.hpp"
 
 namespace spur {
@@ -56,6 +57,7 @@ void conclude(State& state, Job& job) {
     return begin_next_attempt(state, job);
   }
   state.note(log::Level::kDebug, "job {} is {}", job.record().id(), state_name(job.state()));
+  count_end(state, job);
   note_task_finished(state, job);
   mail_end(state, job);
   wake_dependents(state, job);

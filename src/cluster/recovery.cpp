@@ -66,6 +66,7 @@ void recover_jobs(State& state, pb::Records& stored) {
 
 void recover(State& state, pb::Records stored) {
   state.store_id = stored.store_id();
+  state.statistics.set_since(to_epoch(state.now));
   state.counters = stored.counters();
   for (const pb::Receipt& receipt : stored.receipts()) state.receipts.restore(receipt);
   for (const pb::PartitionChanges& changes : stored.partitions()) state.partition_changes[changes.name()] = changes;

@@ -63,6 +63,7 @@ constexpr std::array kRoutes{
     Route{pb::Request::kGetScript, Who::kAnyone, get_script},
     Route{pb::Request::kListNodes, Who::kAnyone, list_nodes},
     Route{pb::Request::kGetConfig, Who::kAnyone, get_config},
+    Route{pb::Request::kGetStatistics, Who::kAnyone, get_statistics},
     Route{pb::Request::kPing, Who::kAnyone, ping},
     Route{pb::Request::kUpdateNodes, Who::kAdministrator, update_nodes, true},
     Route{pb::Request::kUpdatePartition, Who::kAdministrator, update_partition, true},

@@ -36,6 +36,7 @@ Answer create_step(State& state, const Call& call);
 Answer join_step(State& state, const Call& call);
 Answer list_jobs(State& state, const Call& call);
 Answer list_nodes(State& state, const Call& call);
+Answer get_statistics(State& state, const Call& call);
 Answer update_nodes(State& state, const Call& call);
 Answer update_partition(State& state, const Call& call);
 

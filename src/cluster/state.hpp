@@ -92,6 +92,7 @@ struct State {
   std::unordered_map<SessionId, std::set<JobId>> interests;  // The jobs that a session waits for or attends.
   std::vector<Submission> submissions;
   Receipts receipts;
+  pb::Statistics statistics;
 
   std::set<JobId> touched;
   std::set<JobId> to_review;

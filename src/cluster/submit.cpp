@@ -10,6 +10,7 @@
 #include "cluster/job_life.hpp"
 #include "cluster/queueing.hpp"
 #include "cluster/requests.hpp"
+#include "cluster/statistics.hpp"
 #include "model/failure.hpp"
 #include "model/limits.hpp"
 #include "syntax/times.hpp"
@@ -122,7 +123,7 @@ Job& add_components(State& state, std::vector<pb::JobRecord> records) {
       record.mutable_het()->set_offset(record.id() - leader);
       record.mutable_het()->set_size(count);
     }
-    add_job(state, std::move(record));
+    count_submission(state, add_job(state, std::move(record)));
   }
   return state.jobs.at(JobId{leader});
 }

@@ -93,7 +93,10 @@ void Service::settle_soon() {
 
 void Service::settle() {
   *settle_is_due_ = false;
-  outbox_.add({.effects = cluster_.settle(wall_clock()), .askers = std::exchange(askers_, {})});
+  const auto began = std::chrono::steady_clock::now();
+  Effects effects = cluster_.settle(wall_clock());
+  cluster_.note_time_taken(std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began));
+  outbox_.add({.effects = std::move(effects), .askers = std::exchange(askers_, {})});
 
   // An alarm that rings early costs one idle pass, and most passes need not touch the timer.
   const std::optional<Time> wake = cluster_.next_wake();

@@ -124,7 +124,9 @@ std::optional<Scheduler::Start> Scheduler::next_start(Time now) {
     Line& line = *head->second;
     if (std::optional<Timeline::Slot> slot = try_to_start(line, pass, now)) {
       pass.work += kWorkOfStart;
-      Start start{.job = line.jobs.begin()->job, .slot = std::move(*slot)};
+      Start start{.job = line.jobs.begin()->job,
+                  .slot = std::move(*slot),
+                  .backfilled = pass.blocked_in.contains(line.partition())};
       for (const Shape::Component& component : line.shape.components) start.partitions.push_back(component.partition);
       return start;
     }
@@ -144,6 +146,7 @@ std::optional<Scheduler::Start> Scheduler::next_start(Time now) {
 
 std::optional<Timeline::Slot> Scheduler::try_to_start(Line& line, Pass& pass, Time now) {
   ++pass.work;
+  ++effort_.shapes_looked_at;
   if (line.no_room_in == room_version_) return std::nullopt;
   if (!policy_.backfill && pass.blocked_in.contains(line.partition())) return std::nullopt;
   pass.work += line.shape.breadth();
@@ -154,6 +157,7 @@ std::optional<Timeline::Slot> Scheduler::try_to_start(Line& line, Pass& pass, Ti
   }
   if (pass.blocked.empty()) return Timeline::Slot{now, std::move(*allocation), line.shape.time_limit};
 
+  effort_.made_reservations = true;
   if (!pass.timeline) pass.timeline.emplace(machines_, policy_, now);
   for (; pass.reserved < pass.blocked.size(); ++pass.reserved) {
     const Line& blocked = *pass.blocked[pass.reserved];

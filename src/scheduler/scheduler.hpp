@@ -37,6 +37,12 @@ class Scheduler {
     JobId job{};
     std::vector<std::string> partitions;  // One for each component.
     Timeline::Slot slot;
+    bool backfilled = false;  // Ahead of a blocked job of its partition.
+  };
+
+  struct Effort {
+    std::uint64_t shapes_looked_at = 0;
+    bool made_reservations = false;
   };
 
   enum class Wait { kResources, kPriority, kNodesUnavailable };
@@ -66,6 +72,8 @@ class Scheduler {
   std::optional<Start> next_start(Time now);
   // Whether another round could start something.
   bool has_work() const { return changed_ || pass_.has_value(); }
+  // Since the last call.
+  Effort take_effort() { return std::exchange(effort_, {}); }
 
   // These are for a job that is in the queue.
   Wait why_waiting(JobId job);
@@ -115,6 +123,7 @@ class Scheduler {
 
   bool changed_ = false;  // Since the present pass began.
   std::optional<Pass> pass_;
+  Effort effort_{};
   // These count changes, so that what was worked out before one is known to be stale.
   std::uint64_t version_ = 1;
   std::uint64_t room_version_ = 1;

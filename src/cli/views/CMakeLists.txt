@@ -16,4 +16,5 @@ spur_library(spur_cli_views
           sacct/history_choice.cpp sacct/history_fields.cpp sacct/history_table.cpp sacct/sacct.cpp
           scontrol/job_control.cpp scontrol/job_update.cpp scontrol/records.cpp scontrol/scontrol.cpp
           scontrol/session.cpp scontrol/show.cpp scontrol/update.cpp
+          sdiag/sdiag.cpp
   USES spur_cli spur_cli_json)

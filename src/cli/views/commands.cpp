@@ -3,7 +3,7 @@
 namespace spur::cli {
 
 std::vector<const Command*> views_commands() {
-  return {&kSqueue, &kSinfo, &kShow, &kScancel, &kSacct, &kScontrol, &kSacctmgr};
+  return {&kSqueue, &kSinfo, &kShow, &kScancel, &kSacct, &kScontrol, &kSdiag, &kSacctmgr};
 }
 
 }  // namespace spur::cli

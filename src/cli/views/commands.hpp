@@ -14,6 +14,7 @@ extern const Command kSacct;
 extern const Command kScontrol;
 extern const Command kShow;
 extern const Command kSacctmgr;
+extern const Command kSdiag;
 
 std::vector<const Command*> views_commands();
 

@@ -18,6 +18,12 @@ TEST(Backfill, OnlyAJobThatEndsInTimePassesABlockedOne) {
   EXPECT_EQ(sim.show(sim.submit("-t 59")), "RUNNING n2");
   EXPECT_EQ(sim.record(sim.submit("-t 300 --time-min=10")).time_limit_minutes(), 59);
   EXPECT_EQ(sim.show(wide), "PENDING Resources");
+
+  pb::Request request;
+  request.mutable_get_statistics();
+  const pb::Statistics counted = must(sim.call(request)).statistics();
+  EXPECT_EQ(counted.backfilled(), 2);
+  EXPECT_EQ(counted.pending(), 3);
 }
 
 TEST(Backfill, AReservationLeavesFreeWhatItDoesNotNeed) {

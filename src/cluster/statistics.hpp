@@ -1,0 +1,16 @@
+// The counters that sdiag shows. An array counts as its tasks.
+#pragma once
+
+#include <chrono>
+
+#include "cluster/state.hpp"
+
+namespace spur {
+
+void count_submission(State& state, const Job& job);
+void count_start(State& state, const Scheduler::Start& start);
+void count_end(State& state, const Job& job);
+// Counts nothing if the scheduler has not run since the last call.
+void count_round(State& state, std::chrono::microseconds time);
+
+}  // namespace spur
