@@ -180,12 +180,16 @@ std::vector<Part> divide(const Demand& demand, const Offers& chosen) {
 
   std::vector<std::uint32_t> tasks;
   std::vector<std::uint32_t> limits;
+  std::vector<std::uint32_t> fair;  // Tasks go with their GPUs, so that a local rank can pick one.
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     tasks.push_back(parts[i].tasks);
     limits.push_back(chosen[i].most.tasks);
     if (demand.tasks_per_gpu != 0) limits.back() = std::min(limits.back(), parts[i].gpus * demand.tasks_per_gpu);
+    const std::uint64_t for_gpus = parts[i].gpus * divide_up(*demand.tasks, std::max(demand.total_gpus, 1U));
+    fair.push_back(static_cast<std::uint32_t>(std::min<std::uint64_t>(limits.back(), for_gpus)));
   }
-  deal(*demand.tasks - std::accumulate(tasks.begin(), tasks.end(), 0U), tasks, limits, demand.even_tasks);
+  const std::uint64_t left = deal(*demand.tasks - std::accumulate(tasks.begin(), tasks.end(), 0U), tasks, fair, true);
+  deal(left, tasks, limits, demand.even_tasks);
   for (std::size_t i = 0; i < chosen.size(); ++i) parts[i].tasks = tasks[i];
   return parts;
 }

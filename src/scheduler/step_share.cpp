@@ -193,6 +193,11 @@ pb::NodeShare StepShare::take(Part part) const {
   }
   for (const pb::Gres& gres : needs_->resources.gres()) {
     if (gres.name() != kGpu && gres.name() != kShard) *share.add_counted() = gres;
+    for (pb::GpuShare& gpu : *share.mutable_gpus()) {
+      if (gres.name() == kShard && count_of(gres) != 0 && count_of(gres) < gpu.shards()) {
+        gpu.set_shards(static_cast<std::uint32_t>(count_of(gres)));
+      }
+    }
   }
   if (needs_->gpus == StepNeeds::Gpus::kAllOfTheJob && needs_->resources.gres().empty())
     *share.mutable_counted() = job_->counted();

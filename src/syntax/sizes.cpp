@@ -1,7 +1,5 @@
 #include "syntax/sizes.hpp"
 
-#include <cmath>
-
 #include "model/limits.hpp"
 #include "syntax/cursor.hpp"
 
@@ -52,15 +50,19 @@ Result<std::uint64_t> parse_count(std::string_view text) {
 
 std::string format_megabytes(std::uint64_t megabytes, std::optional<char> unit) {
   if (megabytes == 0) return "0";
-  auto value = static_cast<double>(megabytes);
+  // In whole numbers, since linking libm for this would lengthen every command's start.
+  const auto kilobytes_in = [](std::size_t place) { return std::uint64_t{1} << (10 * place); };
+  const std::uint64_t kilobytes = megabytes * 1024;
   std::size_t place = unit ? kSizeUnits.find(*unit) : std::string_view::npos;
-  if (place != std::string_view::npos) {
-    value = std::ldexp(value, 10 * (1 - static_cast<int>(place)));
-  } else {
-    for (place = 1; place + 1 < kSizeUnits.size() && value >= 1024 && std::fmod(value, 512) == 0; ++place)
-      value /= 1024;
+  if (place == std::string_view::npos) {
+    place = 1;
+    while (place + 1 < kSizeUnits.size() && kilobytes >= kilobytes_in(place + 1) &&
+           kilobytes % (kilobytes_in(place + 1) / 2) == 0) {
+      ++place;
+    }
   }
-  return fmt::format("{:.{}f}{}", value, value == std::floor(value) ? 0 : 2, kSizeUnits[place]);
+  const double value = static_cast<double>(kilobytes) / static_cast<double>(kilobytes_in(place));
+  return fmt::format("{:.{}f}{}", value, kilobytes % kilobytes_in(place) == 0 ? 0 : 2, kSizeUnits[place]);
 }
 
 std::string format_count(std::uint64_t count) {

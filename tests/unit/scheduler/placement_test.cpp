@@ -106,6 +106,7 @@ TEST(Placement, ATotalOfGpusGivesEachNodeOneAndFillsFromTheFreest) {
   EXPECT_EQ(place("-N2 -G5"), "g1 t1 c1 g1; g2 t1 c0 g0,1,2,3");
   EXPECT_EQ(Placing(kGpuNodes)("-G6 --cpus-per-gpu=2 --mem-per-gpu=100"),
             "g1 t1 c0-7 m400 g0,1,2,3; g2 t1 c0-3 m200 g0,1");
+  EXPECT_EQ(Placing(kGpuNodes)("-n6 -G6"), "g1 t4 c0-3 g0,1,2,3; g2 t2 c0-1 g0,1");
   EXPECT_EQ(Placing(kGpuNodes)("-n5 --ntasks-per-gpu=1"), "g1 t4 c0-3 g0,1,2,3; g2 t1 c0 g0");
 }
 
@@ -184,6 +185,14 @@ TEST(StepLayout, TasksWithoutANodeCountUseTheNodesThatHaveRoom) {
   EXPECT_EQ(place("-N2 -n8"), "n1 t7 c0-6; n2 t1 c0");
   EXPECT_EQ(place.step("-N2 -n2 -c2"), "More processors requested than permitted");
   EXPECT_EQ(place.step("-n2 -c2"), "n1 t2 c0-3");
+}
+
+TEST(StepLayout, AStepHasTheShardsThatItAsksFor) {
+  Placing place("NodeName=n1 CPUs=8 Gres=gpu:1,shard:4");
+  place("--gres=shard:3");
+  EXPECT_EQ(place.step("--gres=shard:4"), "Invalid generic resource (gres) specification");
+  place.step("--gres=shard:1");
+  EXPECT_EQ(place.steps.at(0).nodes(0).gpus(0).shards(), 1);
 }
 
 TEST(StepLayout, RanksFollowTheDistribution) {

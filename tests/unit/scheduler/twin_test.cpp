@@ -26,7 +26,7 @@ std::string spell_out(const Allocation& allocation) {
 }
 
 // Looks at every job, works out its shape afresh, and reserves as it goes.
-Starts naive_pass(TestNodes& nodes, std::map<Rank, Waiting> queue, Time now) {
+Starts naive_pass(TestNodes& nodes, const std::map<Rank, Waiting>& queue, Time now) {
   Starts starts;
   const Machines& machines = nodes.scheduler.machines();
   Timeline timeline(machines, nodes.site.policy, now);

@@ -1,7 +1,6 @@
 #include "cli/views/facts/job_usage.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "syntax/sizes.hpp"
 #include "syntax/times.hpp"
@@ -40,7 +39,7 @@ std::string format_kilobytes(std::uint64_t kilobytes, std::optional<char> unit) 
   if (kilobytes % 1024 == 0) return format_megabytes(kilobytes / 1024, unit);
   if (unit.value_or('K') == 'K') return fmt::format("{}K", kilobytes);
   const auto steps = static_cast<int>(std::string_view("KMGTP").find(*unit));
-  return fmt::format("{:.2f}{}", std::ldexp(static_cast<double>(kilobytes), -10 * steps), *unit);
+  return fmt::format("{:.2f}{}", static_cast<double>(kilobytes) / static_cast<double>(1ULL << (10 * steps)), *unit);
 }
 
 }  // namespace spur::cli
