@@ -31,9 +31,9 @@ void catch_up(State& state) {
 
 void ring_alarms(State& state) {
   while (!state.alarms.empty() && state.alarms.begin()->first <= state.now) {
-    const auto subject = state.alarms.extract(state.alarms.begin()).value().second;
+    const auto [due, subject] = state.alarms.extract(state.alarms.begin()).value();
     if (const NodeId* node = std::get_if<NodeId>(&subject)) {
-      ring_node_alarm(state, *node);
+      ring_node_alarm(state, *node, due);
     } else {
       ring_alarm(state, state.jobs.at(std::get<JobId>(subject)));
     }

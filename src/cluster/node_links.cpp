@@ -170,9 +170,12 @@ void watch_node(State& state, NodeId id) {
   state.alarms.emplace(node.heard_at + state.policy().node_timeout, id);
 }
 
-void ring_node_alarm(State& state, NodeId id) {
+void ring_node_alarm(State& state, NodeId id, Time due) {
+  constexpr Seconds kOverslept{5};
   Node& node = state.node(id);
   node.alarm_set = false;
+  // After this machine was suspended, or its clock was set, the silence is not the node's.
+  if (state.now > due + kOverslept) node.heard_at = state.now;
   if (state.now < node.heard_at + state.policy().node_timeout) return watch_node(state, id);
   drop_link(state, node);
   if (!node.record.down()) {

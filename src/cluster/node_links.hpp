@@ -10,7 +10,7 @@ void unlink_node(State& state, LinkId link);
 
 // Sets the alarm that notices when the node has been silent for SlurmdTimeout.
 void watch_node(State& state, NodeId id);
-void ring_node_alarm(State& state, NodeId id);
+void ring_node_alarm(State& state, NodeId id, Time due);
 
 // Ends its jobs. If it cannot be told, they are given up for lost.
 void evacuate_node(State& state, NodeId id);

@@ -100,6 +100,17 @@ TEST(Faults, ASilentNodeLosesItsJobsAndTakesNoneUntilTheStaleCopiesAreGone) {
   EXPECT_EQ(sim.show(next), "RUNNING n1");
 }
 
+TEST(Faults, AControllerThatSleptDoesNotBlameItsNodes) {
+  Sim sim(kTwoNodes);
+  const auto job = sim.submit();
+  sim.disconnect("n2");
+  sim.jump_clock(std::chrono::hours{8});
+  sim.pass(Seconds{61});
+  EXPECT_EQ(sim.show(job), "RUNNING n1");
+  EXPECT_EQ(sim.times_started(job), 1);
+  EXPECT_TRUE(sim.node("n2").record().down());
+}
+
 TEST(Faults, NoKillOutlivesAnyNodeButTheScripts) {
   Sim sim(kTwoNodes);
   const auto job = sim.submit("-N2 --no-kill --no-requeue");

@@ -185,6 +185,11 @@ void Sim::pass(Duration duration) {
   }
 }
 
+void Sim::jump_clock(Duration by) {
+  now_ += by;
+  settle();
+}
+
 std::optional<pb::Reply> Sim::send(pb::Request request, uid_t uid, std::optional<SessionId> session) {
   const Caller caller{.session = session.value_or(SessionId{++serial_}), .uid = uid, .gid = uid};
   const std::uint64_t tag = ++serial_;

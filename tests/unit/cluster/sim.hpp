@@ -53,6 +53,7 @@ class Sim {
   void restart_controller();
   void replace_store();
   void pass(Duration duration);
+  void jump_clock(Duration by);
 
   std::size_t claims_on(const std::string& node) const { return agents_.at(node).runs.size(); }
   int times_started(std::uint32_t job) const;
