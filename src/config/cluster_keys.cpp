@@ -152,7 +152,7 @@ constexpr Key<Site> kClusterKeys[] = {
     {"JobAcctGatherType=jobacct_gather/cgroup ProctrackType=proctrack/cgroup JobAcctGatherFrequency AcctGatherNodeFreq",
      kNoPurpose, "processes are always tracked, and their usage measured"},
     {"CheckpointType CoreSpecPlugin CredType CryptoType DataParserParameters HashPlugin HttpParserType LaunchType "
-     "PluginDir PrEpParameters PrEpPlugins RoutePlugin UrlParserType",
+     "PluginDir PrEpParameters PrEpPlugins RoutePlugin SerializerParameters UrlParserType",
      kNoPurpose, "there are no plugins"},
     {"CertgenParameters CertgenType CertmgrParameters CertmgrType JobCredentialPrivateKey "
      "JobCredentialPublicCertificate TLSParameters TLSType",
@@ -172,9 +172,11 @@ constexpr Key<Site> kClusterKeys[] = {
     {"PriorityType=priority/multifactor PriorityCalcPeriod PriorityDecayHalfLife PriorityFavorSmall PriorityFlags "
      "PriorityMaxAge PriorityParameters PriorityUsageResetPeriod FairShareDampeningFactor",
      kNoPurpose, "it changes nothing while every priority weight is zero"},
-    {"CpuFreqGovernors PrologEpilogTimeout PrologTimeout EpilogTimeout HealthCheckNodeState ResumeRate ResumeTimeout "
+    {"CpuFreqGovernors PrologEpilogTimeout PrologTimeout EpilogTimeout HealthCheckNodeState HealthCheckTimeout "
+     "ResumeRate ResumeTimeout "
      "SuspendExcNodes SuspendExcParts SuspendExcStates SuspendRate SuspendTimeout ResvOverRun PreemptExemptTime "
-     "PreemptParameters JobCompHost JobCompLoc JobCompParams JobCompPass JobCompPort JobCompUser ExtSensorsFreq "
+     "PreemptParameters JobCompHost JobCompLoc JobCompParams JobCompPass JobCompPassScript JobCompPort JobCompUser "
+     "ExtSensorsFreq "
      "AuthAltParameters MCSParameters PowerParameters SwitchParameters TopologyParam X11Parameters BcastExclude "
      "CliFilterParameters PrioritySiteFactorParameters InteractiveStepOptions JobCheckpointDir ReconfigFlags "
      "MetricsAuthUsers "
@@ -204,7 +206,8 @@ constexpr Key<Site> kClusterKeys[] = {
     {"DisableRootJobs=NO", kUnsupported, "root may run jobs"},
     {"PropagateResourceLimits=ALL PropagateResourceLimitsExcept PropagatePrioProcess=0 UsePAM=NO VSizeFactor=0",
      kUnsupported, "a job gets its submitter's soft limits, as far as the node's hard limits allow"},
-    {"AllowSpecResourcesUsage=NO CpuFreqDef TaskPluginParam", kUnsupported, "CPUs are neither set aside nor tuned"},
+    {"AllowSpecResourcesUsage=NO CpuFreqDef GpuFreqDef TaskPluginParam", kUnsupported,
+     "CPUs and GPUs are neither set aside nor tuned"},
     {"MaxBatchRequeue MaxJobId MaxTasksPerNode", kUnsupported, "this limit cannot be set"},
     {"RequeueExit RequeueExitHold", kUnsupported, "an exit code never requeues a job"},
     {"FederationParameters ScronParameters", kUnsupported, "there are no federations, and no scrontab"},
