@@ -167,7 +167,7 @@ void release_share(State& state, Job& job, std::uint32_t node_index) {
 }
 
 void lose_share(State& state, Job& job, std::uint32_t node_index) {
-  const bool has_script = runs_script(job.record()) && node_index == 0;
+  const bool has_script = runs_script(job.record(), node_index);
   const bool survives = job.spec().survive_node_failure() && !has_script && job.record().unreleased_size() > 1;
   if (job.active() && !survives) fail_over(state, job, false);
   release_share(state, job, node_index);

@@ -49,7 +49,7 @@ void begin_attempt(State& state, Job& job, Placement placement) {
     *record.add_nodes() = std::move(placed.tenancy.share);
   }
   refresh_holdings(state, job);
-  if (runs_script(record)) add_batch_step(state, job);
+  if (runs_script(record, 0)) add_batch_step(state, job);
   job.activity().mailed_until = state.now;
   state.touch(job);
   state.note(log::Level::kDebug, "job {} starts on {}", record.id(), fold_hosts(record.nodes()));

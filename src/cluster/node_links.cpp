@@ -96,7 +96,7 @@ std::vector<Job*> jobs_on(State& state, NodeId id) {
 void reconcile(State& state, NodeId id, const pb::Register& hello, bool kept_claims) {
   std::set<RunId> claimed;
   for (const pb::RunReport& report : hello.runs()) {
-    if (take_report(state, id, report)) claimed.insert({JobId{report.run().job()}, Attempt{report.run().attempt()}});
+    if (take_report(state, id, report)) claimed.insert(to_run_id(report.run()));
   }
   for (Job* job : jobs_on(state, id)) {
     const std::optional<std::uint32_t> index = unreleased_index(*job, hello.name());
@@ -111,7 +111,7 @@ void reconcile(State& state, NodeId id, const pb::Register& hello, bool kept_cla
     repeat_orders(state, *job, id);
   }
   for (pb::RunOrder& order : std::exchange(state.node(id).undelivered_signals, {})) {
-    const RunId run{JobId{order.run().job()}, Attempt{order.run().attempt()}};
+    const RunId run = to_run_id(order.run());
     state.order(id, run, std::move(order));
   }
 }

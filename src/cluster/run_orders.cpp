@@ -13,10 +13,6 @@ std::optional<std::int64_t> time_left_ms(const State& state, const pb::JobRecord
 
 }  // namespace
 
-bool runs_script(const pb::JobRecord& job) {
-  return job.spec().kind() == pb::JobSpec::BATCH && job.het().offset() == 0;
-}
-
 void send_launch(State& state, Job& job, std::uint32_t node_index) {
   pb::RunOrder order;
   pb::Launch& launch = *order.mutable_launch();
@@ -25,7 +21,7 @@ void send_launch(State& state, Job& job, std::uint32_t node_index) {
   launch.mutable_origin()->set_store(state.store_id);
   launch.mutable_origin()->set_position(job.record().position());
   if (const auto left = time_left_ms(state, job.record())) launch.set_time_left_ms(*left);
-  if (job.record().has_het() && runs_script(job.record()) && node_index == 0) {
+  if (job.record().has_het() && runs_script(job.record(), node_index)) {
     for (const Job* component : state.components(job)) *launch.add_het_components() = component->record();
   }
   state.order(state.node_ids.at(job.record().nodes(static_cast<int>(node_index)).node()), job, std::move(order));

@@ -3,10 +3,9 @@
 #pragma once
 
 #include "cluster/state.hpp"
+#include "model/runs.hpp"
 
 namespace spur {
-
-bool runs_script(const pb::JobRecord& job);
 
 void send_launch(State& state, Job& job, std::uint32_t node_index);
 pb::RunOrder stop_order(const Job& job);

@@ -37,8 +37,7 @@ void take_end(State& state, Job& job, std::uint32_t node_index, const pb::RunEnd
     default:
       state.note(log::Level::kWarning, "job {} failed on {}: {}", job.record().id(),
                  job.record().nodes(static_cast<int>(node_index)).node(), end.detail());
-      return fail_over(state, job,
-                       end.cause() == pb::RunEnd::NEVER_STARTED && runs_script(job.record()) && node_index == 0);
+      return fail_over(state, job, end.cause() == pb::RunEnd::NEVER_STARTED && runs_script(job.record(), node_index));
   }
   end_job(state, job, ending);
 }
@@ -74,7 +73,7 @@ void take_stray_report(State& state, NodeId id, RunId run, bool released, bool f
 }  // namespace
 
 bool take_report(State& state, NodeId id, const pb::RunReport& report) {
-  const RunId run{JobId{report.run().job()}, Attempt{report.run().attempt()}};
+  const RunId run = to_run_id(report.run());
   const std::string& name = state.node(id).record.name();
   Job* job = state.find_job(run.job);
   const bool foreign = is_foreign(state, report, job);

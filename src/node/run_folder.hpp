@@ -12,11 +12,10 @@
 
 #include "base/result.hpp"
 #include "model/ids.hpp"
+#include "model/runs.hpp"
 #include "proto/supervisor.pb.h"
 
 namespace spur {
-
-inline RunId to_run_id(const pb::RunId& run) { return {JobId{run.job()}, Attempt{run.attempt()}}; }
 
 class RunFolder {
  public:

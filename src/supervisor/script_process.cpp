@@ -1,6 +1,7 @@
 #include "supervisor/script_process.hpp"
 
 #include "base/file.hpp"
+#include "model/runs.hpp"
 #include "supervisor/node_variables.hpp"
 #include "syntax/file_pattern.hpp"
 
@@ -52,10 +53,7 @@ void set_script_variables(Environment& environment, const pb::Launch& launch, co
 
 }  // namespace
 
-bool runs_script(const pb::Launch& launch) {
-  const pb::JobRecord& job = launch.job();
-  return job.spec().kind() == pb::JobSpec::BATCH && launch.node_index() == 0 && job.het().offset() == 0;
-}
+bool runs_script(const pb::Launch& launch) { return spur::runs_script(launch.job(), launch.node_index()); }
 
 ProcessSpec script_process(const pb::Launch& launch, const Account& user, const std::string& path,
                            Environment environment) {
