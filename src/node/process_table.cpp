@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "base/process_stat.hpp"
 #include "base/text.hpp"
 #include "node/kernel_files.hpp"
 
@@ -35,40 +36,6 @@ std::string await_tag(pid_t pid, Clock::time_point deadline) {
 }
 
 }  // namespace
-
-std::optional<ProcessStat> stat_of(pid_t pid) {
-  // As proc(5) numbers them. The second is the name, in brackets, and may hold anything.
-  enum Field {
-    kName = 2,
-    kState,
-    kParent,
-    kSession = 6,
-    kFaults = 12,
-    kChildFaults,
-    kUser,
-    kSystem,
-    kChildUser,
-    kChildSystem,
-    kThreads = 20,
-    kVirtualSize = 23,
-    kCodeStart = 26,
-    kEnvironmentStart = 50,
-    kEnvironmentEnd
-  };
-  const std::string stat = read_kernel_file(fmt::format("/proc/{}/stat", pid));
-  const std::vector<std::string_view> fields = split(std::string_view(stat).substr(stat.rfind(')') + 1), ' ');
-  if (fields.size() <= kEnvironmentEnd - kName) return std::nullopt;
-  const auto value = [&](Field field) { return to_integer<std::uint64_t>(fields[field - kName]).value_or(0); };
-  // A process whose first thread has ended looks like a zombie while its other threads run on.
-  return ProcessStat{.ended = fields[kState - kName] == "Z" && value(kThreads) == 1,
-                     .parent = static_cast<pid_t>(value(kParent)),
-                     .session = static_cast<pid_t>(value(kSession)),
-                     .major_faults = value(kFaults) + value(kChildFaults),
-                     .user_ticks = value(kUser) + value(kChildUser),
-                     .system_ticks = value(kSystem) + value(kChildSystem),
-                     .loading = value(kVirtualSize) != 0 && value(kCodeStart) == 0,
-                     .environment_bytes = value(kEnvironmentEnd) - value(kEnvironmentStart)};
-}
 
 ProcessTable ProcessTable::read() {
   ProcessTable table;

@@ -3,9 +3,7 @@
 
 #include <sys/types.h>
 
-#include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,20 +12,6 @@ namespace spur {
 
 // Without a cgroup, a run's processes have this variable: the run's tag, a slash, and their step.
 constexpr std::string_view kTagVariable = "SPUR_PROCESS_TAG";
-
-// From /proc/PID/stat. The counts include the children that the process has waited for.
-struct ProcessStat {
-  bool ended = false;
-  pid_t parent = 0;
-  pid_t session = 0;
-  std::uint64_t major_faults = 0;
-  std::uint64_t user_ticks = 0;
-  std::uint64_t system_ticks = 0;
-  bool loading = false;  // In an exec, which has dropped the old program and has yet to lay out the new one.
-  std::uint64_t environment_bytes = 0;
-};
-
-std::optional<ProcessStat> stat_of(pid_t pid);
 
 class ProcessTable {
  public:

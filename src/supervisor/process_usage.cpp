@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/process_stat.hpp"
 #include "node/kernel_files.hpp"
-#include "node/process_table.hpp"
 
 namespace spur::supervisor {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "base/file.hpp"
 #include "base/host.hpp"
+#include "base/process_stat.hpp"
 #include "base/state_folder.hpp"
 #include "base/text.hpp"
 
@@ -17,11 +18,10 @@ constexpr Seconds kStopTime{20};
 
 // "PID START-TIME BOOT-ID"
 Result<std::string> identify(pid_t pid) {
-  constexpr std::size_t kStartTimeField = 20;  // Counted from the bracket that ends the name, which may hold spaces.
-  const std::string stat = SPUR_TRY(read_file(fmt::format("/proc/{}/stat", pid), kSmallFile));
+  const std::optional<ProcessStat> stat = stat_of(pid);
+  if (!stat) return fail("cannot read /proc/{}/stat", pid);
   const std::string boot = SPUR_TRY(read_file("/proc/sys/kernel/random/boot_id", kSmallFile));
-  const std::vector<std::string_view> fields = split(std::string_view(stat).substr(stat.rfind(')')), ' ');
-  return fmt::format("{} {} {}", pid, fields.at(kStartTimeField), boot);
+  return fmt::format("{} {} {}", pid, stat->start_ticks, boot);
 }
 
 }  // namespace

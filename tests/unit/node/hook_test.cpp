@@ -3,9 +3,9 @@
 #include <gmock/gmock.h>
 
 #include "base/file.hpp"
+#include "base/process_stat.hpp"
 #include "base/text.hpp"
 #include "node/kernel_files.hpp"
-#include "node/process_table.hpp"
 #include "support/outcome.hpp"
 #include "support/scratch_folder.hpp"
 #include "support/sockets.hpp"
