@@ -1,12 +1,14 @@
-// The words of scontrol and sreport, and what is typed to join a cluster.
+// The words of scontrol and sreport, and what is typed to reach a cluster or its database.
 #include "cli/history/sreport/report_terms.hpp"
 #include "cli/history/sreport/use_table.hpp"
 #include "cli/local/token_exchange.hpp"
+#include "cli/submit/remote_place.hpp"
 #include "cli/views/facts/node_state.hpp"
 #include "cli/views/scontrol/job_update.hpp"
 #include "cli/views/scontrol/reservation_keys.hpp"
 #include "cli/views/typed_input.hpp"
 #include "config/controller_address.hpp"
+#include "config/database_uri.hpp"
 #include "syntax/reservation_flags.hpp"
 #include "targets.hpp"
 
@@ -18,6 +20,20 @@ bool read_controller_address(std::string_view input) {
   if (!is_accepted(address)) return false;
   const auto again = parse_controller_address(format_controller_address(address->host, address->port.value_or(1)));
   SPUR_ASSERT(again && again->host == address->host);
+  return true;
+}
+
+// ssh must find neither an option nor anything for a shell in its destination, and the folder must stay in its quotes.
+bool read_remote(std::string_view input) {
+  const std::string command = cli::far_command(input);
+  SPUR_ASSERT(std::count(command.begin(), command.end(), '\'') == 4 && printable(command) == command);
+  const Result<cli::RemotePlace> place = cli::read_remote_place(input, "here");
+  if (!is_accepted(place)) return false;
+  const std::string destination = place->for_ssh();
+  SPUR_ASSERT(!destination.starts_with('-') && printable(destination) == destination);
+  SPUR_ASSERT(destination.find_first_of(" !\"#$%&'()*,/;<=>?[\\]^`{|}~") == std::string::npos);
+  const Result<cli::RemotePlace> again = cli::read_remote_place(place->for_rsync(), "here");
+  SPUR_ASSERT(again && again->for_ssh() == destination);
   return true;
 }
 
@@ -53,8 +69,12 @@ bool read_report_terms(std::string_view input) {
 std::vector<Target> command_targets() {
   return {
       {"controller-address", read_controller_address, {"http://head:6817/", "[::1]:7", "head"}},
+      {"database-uri",
+       reads<check_database_uri>,
+       {"postgresql://spur@db:5432,[::1]/spur?sslmode=require&p%61ssfile=f", "postgres:///spur"}},
       {"job-keys", read_job_keys, {"TimeLimit+=30 NumNodes=1-2 Nice=-5 Requeue=yes Gres=gpu:1 StartTime=now+5"}},
       {"node-states", reads<cli::NodeStateChoice::parse>, {"idle,mix", "idle+drain", "~down"}},
+      {"remote-place", read_remote, {"ann@head:runs/a b", "[::1]:~/a", "head"}},
       {"report-terms",
        read_report_terms,
        {"start=2026-01-01 end=now accounts=a,b tree", "grouping=8,64 flat", "topcount=3 group"}},

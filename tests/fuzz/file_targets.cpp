@@ -4,6 +4,7 @@
 #include "cli/cron/cron_table.hpp"
 #include "cli/host_file.hpp"
 #include "cli/run/multi_prog.hpp"
+#include "cli/run/srun_options.hpp"
 #include "cli/submit/directives.hpp"
 #include "cli/submit/job_options.hpp"
 #include "cli/submit/sbatch_options.hpp"
@@ -92,6 +93,12 @@ bool read_job_options(std::string_view input) {
   return is_accepted(table.parse(words_in(input)));
 }
 
+bool read_srun_options(std::string_view input) {
+  if (may_name_a_path(input)) return false;
+  static const cli::JobOptionTable<cli::SrunOptions> table = cli::srun_option_table();
+  return is_accepted(table.parse(words_in(input)));
+}
+
 bool read_multi_prog(std::string_view input) {
   const Result<cli::MultiProg> programs = cli::MultiProg::parse(input);
   if (programs) programs->command(3);
@@ -153,6 +160,9 @@ std::vector<Target> file_targets() {
        {"SlurmctldHost=head(10.0.0.1)\nNodeName=DEFAULT RealMemory=100\nNodeName=n[1-2] CPUs=4 \\\n Gres=gpu:a:2 "
         "Feature=\"x,y\"\nPartitionName=p Nodes=ALL MaxTime=1-0 TRESBillingWeights=cpu=1,mem=0.25G # c\n",
         "SelectTypeParameters=CR_Core_Memory\nSchedulerParameters=bf_window=60\nLicenses=a:2\nPreemptMode=REQUEUE\n"}},
+      {"srun-options",
+       read_srun_options,
+       {"--jobid=12+1 --het-group=0,2-3 -r1 -K0 -W5 --pty --cpu-bind=cores --prolog=none : -lu --mpi=pmix true"}},
       {"swf-trace",
        read_workload,
        {"; UnixStartTime: 1000\n1 0 9 100 3 99.5 -1 12 90 -1 1 7 2 -1 -1 1 -1 -1\n"

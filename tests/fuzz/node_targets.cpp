@@ -1,5 +1,6 @@
 // What a node reads from users' programs, from drivers and from the kernel.
 #include "agent/discovery/gpu_type.hpp"
+#include "base/process_stat.hpp"
 #include "node/kernel_files.hpp"
 #include "supervisor/login_environment.hpp"
 #include "supervisor/step/task_hooks.hpp"
@@ -23,6 +24,19 @@ bool read_login_output(std::string_view input) {
   return !environment.variables().empty();
 }
 
+std::string stat_line(std::string_view name) {
+  std::string line = fmt::format("1 ({}) R", name);
+  for (int field = 4; field <= 52; ++field) line += fmt::format(" {}", field);
+  return line;
+}
+
+// A process chooses its own name, and that must not change what is read of it.
+bool read_process_stat(std::string_view input) {
+  const auto stat_when_named = [](std::string_view name) { return parse_process_stat(stat_line(name)); };
+  SPUR_ASSERT(stat_when_named(input) == stat_when_named("sh"));
+  return parse_process_stat(input).has_value();
+}
+
 bool read_task_prolog(std::string_view input) { return supervisor::parse_prolog_line(input).has_value(); }
 
 }  // namespace
@@ -33,6 +47,7 @@ std::vector<Target> node_targets() {
       {"gpu-product", read_gpu_product, {"NVIDIA A100-SXM4-40GB MIG 3g.20gb", "AMD Radeon Pro W7900 XT"}},
       {"kernel-fields", read_kernel_fields, {"Name:\ta\nVmRSS:\t  12 kB\n"}},
       {"login-environment", read_login_output, {"Hello\nSPUR-LOGIN-ENVIRONMENT-FOLLOWS\nA=b\0SHLVL=1\0C=\n\0"s}},
+      {"process-stat", read_process_stat, {stat_line("a) Z (b")}},
       {"task-prolog", read_task_prolog, {"export A = b", "unset A", "print a b"}},
   };
 }
