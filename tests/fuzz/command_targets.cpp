@@ -4,6 +4,7 @@
 #include "cli/local/token_exchange.hpp"
 #include "cli/submit/remote_place.hpp"
 #include "cli/views/facts/node_state.hpp"
+#include "cli/views/scontrol/change_words.hpp"
 #include "cli/views/scontrol/job_update.hpp"
 #include "cli/views/scontrol/reservation_keys.hpp"
 #include "cli/views/typed_input.hpp"
@@ -37,6 +38,17 @@ bool read_remote(std::string_view input) {
   return true;
 }
 
+// An order with an empty filter would change every job.
+bool read_change_words(std::string_view input) {
+  const std::vector<std::string> words = words_in(input);
+  const Result<pb::Request> update = cli::read_update(words);
+  if (update && update->has_act_on_jobs()) {
+    const pb::JobFilter& filter = update->act_on_jobs().filter();
+    SPUR_ASSERT(!filter.jobs().empty() || !filter.names().empty());
+  }
+  return is_accepted(update) || is_accepted(cli::read_creation(words)) || is_accepted(cli::read_deletion(words));
+}
+
 bool read_job_keys(std::string_view input) {
   pb::JobUpdate update;
   for (const std::string_view word : split(input, ' ')) {
@@ -68,6 +80,11 @@ bool read_report_terms(std::string_view input) {
 
 std::vector<Target> command_targets() {
   return {
+      {"change-words",
+       read_change_words,
+       {"job 12_[1-3],14+1 UserID=0 Nice", "JobName=a Comment=b",
+        "NodeName=n[1-2] State=drain Reason=\"a\" ResumeAfter=5 Weight=2 ActiveFeatures=a,b",
+        "PartitionName=p MaxTime=5", "reservation Start=now Duration=60 Nodes=ALL Accounts=a", "res=a"}},
       {"controller-address", read_controller_address, {"http://head:6817/", "[::1]:7", "head"}},
       {"database-uri",
        reads<check_database_uri>,

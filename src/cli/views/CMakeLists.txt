@@ -14,7 +14,7 @@ spur_library(spur_cli_views
           sinfo/grouping.cpp sinfo/node_fields.cpp sinfo/sinfo.cpp
           squeue/job_fields.cpp squeue/squeue.cpp squeue/step_fields.cpp
           scontrol/job_control.cpp scontrol/job_update.cpp scontrol/records.cpp scontrol/scontrol.cpp
-          scontrol/session.cpp scontrol/show.cpp scontrol/update.cpp
+          scontrol/session.cpp scontrol/show.cpp scontrol/change_words.cpp scontrol/update.cpp
           scontrol/daemon_control.cpp scontrol/reservation_keys.cpp scontrol/reservation_records.cpp
           sdiag/sdiag.cpp
   USES spur_cli spur_cli_json)
