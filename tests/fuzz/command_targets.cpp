@@ -46,7 +46,9 @@ bool read_change_words(std::string_view input) {
     const pb::JobFilter& filter = update->act_on_jobs().filter();
     SPUR_ASSERT(!filter.jobs().empty() || !filter.names().empty());
   }
-  return is_accepted(update) || is_accepted(cli::read_creation(words)) || is_accepted(cli::read_deletion(words));
+  const bool creates = is_accepted(cli::read_creation(words));
+  const bool deletes = is_accepted(cli::read_deletion(words));
+  return is_accepted(update) || creates || deletes;
 }
 
 bool read_job_keys(std::string_view input) {
