@@ -19,17 +19,31 @@ Agent::Agent(net::Loop& loop, Setup setup, const Spool& spool, Machine machine)
             {.introduction = [this] { return registration(); },
              .on_message = [this](pb::ToAgent& message) { hear(message); },
              .on_drained = [this] { relay_.link_drained(); },
-             .on_lost = [this] { relay_.link_lost(); }}),
+             .on_lost = [this] { relay_.link_lost(); },
+             .on_answer = [this](Duration sent_at) { lease_.note_answer(sent_at); }}),
+      condition_(loop, spool.path(),
+                 [this](const pb::NodeCondition& condition) {
+                   pb::FromAgent message;
+                   *message.mutable_condition() = condition;
+                   link_.send(message);
+                 }),
       runs_(
           loop, spool, machine_.facts, [this](pb::RunReport news) { gpus_.pass_on(std::move(news)); },
-          [this](pb::RunSample sample) { pass_on(std::move(sample)); }),
+          [this](pb::RunSample sample) { pass_on(std::move(sample)); },
+          {.on_stuck = [this](const std::string& stuck) { condition_.set_stuck(stuck); },
+           .on_spool_trouble = [this](const std::string& cause) { condition_.note_spool_trouble(cause); }}),
+      lease_(loop, setup_.name, setup_.spool, link_,
+             {.has_runs = [this] { return runs_.any_unreleased(); },
+              .on_renewal = [this](const pb::RunLease& lease) { runs_.renew(lease); }}),
       relay_([this](const pb::FromAgent& message) {
         link_.send(message);
         return link_.backlog();
       }),
       streams_(loop, runs_, spool),
       gpus_(loop, spool.path(), runs_, [this](const pb::FromAgent& message) { report(message); }),
-      health_check_(loop, setup_, [this] { return is_busy(); }),
+      health_check_(
+          loop, setup_, [this] { return runs_.any_unreleased(); }, [this] { condition_.note_health_checked(); }),
+      devices_(loop, machine_.declared_devices, [this] { return survey_again(); }),
       directory_(loop) {}
 
 Status Agent::listen() {
@@ -38,11 +52,20 @@ Status Agent::listen() {
       {.self = net::Role::kAgent,
        .port = setup_.port,
        .local_only = controller_is_here(setup_.contact) && !setup_.contact.munge && setup_.contact.standbys.empty(),
-       .find_key = [this](const std::string& name) { return streams_.find_key(name); },
+       .find_key =
+           [this](const std::string& name) {
+             return name == NodeLease::kKeyName ? lease_.key() : streams_.find_key(name);
+           },
        .on_link = [this](net::Link link) { admit(std::move(link)); },
        .on_refusal = [](const std::string& address,
                         const Error& error) { log::debug("turned away {}: {}", address, describe(error)); }}));
+  open_port_to_witnesses();
   return {};
+}
+
+void Agent::open_port_to_witnesses() {
+  if (const Status opened = lease_.has_other_witnesses() ? listener_->open_port() : Status(); !opened)
+    log::warning("other nodes cannot ask this one whether it has a controller: {}", describe(opened.error()));
 }
 
 pb::FromAgent Agent::registration() {
@@ -58,6 +81,7 @@ pb::FromAgent Agent::registration() {
   for (pb::RunReport& run : runs_.inventory()) *message.add_runs() = std::move(run);
   for (std::string& line : machine_.facts.tracking.shortfalls(machine_.survey)) message.add_shortfalls(std::move(line));
   if (gpus_.faults()) *message.mutable_gpu_faults() = *gpus_.faults();
+  *message.mutable_condition() = condition_.now();
   message.set_agent_start_time(to_epoch(start_time_));
   return envelope;
 }
@@ -83,13 +107,22 @@ void Agent::obey(const pb::ControlToAgent& order) {
   });
 }
 
-bool Agent::is_busy() const {
-  const std::vector<pb::RunReport> runs = runs_.inventory();
-  return std::any_of(runs.begin(), runs.end(), [](const pb::RunReport& run) { return !run.released(); });
+// Jobs know their GPUs by index, so the list waits until none of them has one.
+bool Agent::survey_again() {
+  const Result<Site> site = load_site(find_config(setup_.config_file));
+  if (!site || !runs_.gpu_holders().empty()) return false;
+  pb::Survey survey = survey_machine(machine_.processors, *site, setup_.name, spool_.path());
+  if (survey.SerializeAsString() == machine_.survey.SerializeAsString()) return true;
+  log::info("new device files have appeared gpus={}", survey.measured().gpus_size());
+  machine_.survey = std::move(survey);
+  link_.register_again();
+  return true;
 }
 
 void Agent::hear(pb::ToAgent& message) {
   if (message.has_welcome()) accept_terms(message.welcome());
+  lease_.hear(message);
+  if (message.has_lease_terms()) open_port_to_witnesses();
   if (message.has_control()) obey(message.control());
   if (message.has_relayed()) relay_.deliver(message.relayed());
   if (message.has_lift_gpu_faults()) gpus_.lift(message.lift_gpu_faults());
@@ -98,6 +131,7 @@ void Agent::hear(pb::ToAgent& message) {
   const RunId run = to_run_id(message.order().run());
   const bool launches = message.order().has_launch();
   const bool opens_step = message.order().has_open_step();
+  if (launches) terms_.lease = lease_.for_new_run();
   runs_.obey(std::move(*message.mutable_order()), terms_);
   if (launches) gpus_.launched(run);
   if (opens_step) streams_.step_opened();
@@ -109,6 +143,7 @@ void Agent::accept_terms(const pb::Welcome& welcome) {
   if (!welcome.settings().confine()) log::info("jobs' CPUs and memory are not limited, as TaskPlugin is task/none");
   terms_ = {welcome.settings(), welcome.hardware(), kernel_cpus(machine_.processors, welcome.hardware()),
             setup_.config_file.value_or("")};
+  runs_.follow(terms_);
   gpus_.follow(welcome);
 }
 
@@ -127,8 +162,10 @@ void Agent::pass_on(pb::RunSample sample) {
   link_.send(message);
 }
 
-// A key opens a stream and nothing else. A command that finds no link to the controller is dropped, and dials again.
+// A step's key opens a stream and nothing else. A command that finds no link to the controller is dropped, and dials
+// again.
 void Agent::admit(net::Link link) {
+  if (link.peer.key_name == NodeLease::kKeyName) return lease_.admit(std::move(link));
   if (!link.peer.uid || link.peer.role == net::Role::kStream) return streams_.admit(std::move(link));
   if (link.peer.role == net::Role::kCommand && link_.welcomed()) relay_.admit(std::move(link));
 }

@@ -4,9 +4,12 @@
 #include <memory>
 
 #include "agent/controller_link.hpp"
+#include "agent/device_watch.hpp"
 #include "agent/discovery/processors.hpp"
 #include "agent/health_check.hpp"
+#include "agent/node_condition.hpp"
 #include "agent/node_gpus.hpp"
+#include "agent/node_lease.hpp"
 #include "agent/options.hpp"
 #include "agent/streams.hpp"
 #include "net/relay.hpp"
@@ -18,6 +21,7 @@ struct Machine {
   Processors processors;
   pb::Survey survey;
   NodeFacts facts;
+  std::vector<std::string> declared_devices;  // The files that gres.conf names for it.
 };
 
 class Agent {
@@ -30,7 +34,8 @@ class Agent {
   pb::FromAgent registration();
   void read_files_again();
   void obey(const pb::ControlToAgent& order);
-  bool is_busy() const;
+  bool survey_again();
+  void open_port_to_witnesses();
   void hear(pb::ToAgent& message);
   void accept_terms(const pb::Welcome& welcome);
   void report(const pb::FromAgent& message);
@@ -44,11 +49,14 @@ class Agent {
   const Time start_time_ = wall_clock();
   NodeTerms terms_;
   ControllerLink link_;
+  NodeCondition condition_;
   Runs runs_;
+  NodeLease lease_;
   net::Relay relay_;
   Streams streams_;
   NodeGpus gpus_;
   HealthCheck health_check_;
+  DeviceWatch devices_;
   net::Worker directory_;
   bool has_registered_ = false;
   std::unique_ptr<net::Listener> listener_;

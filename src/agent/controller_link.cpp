@@ -1,5 +1,6 @@
 #include "agent/controller_link.hpp"
 
+#include <unistd.h>
 #include <algorithm>
 
 #include "agent/controller_ways.hpp"
@@ -7,19 +8,20 @@
 #include "agent/known_epoch.hpp"
 #include "base/log.hpp"
 #include "config/controller_identity.hpp"
+#include "model/leases.hpp"
 
 namespace spur::agent {
 namespace {
 
 constexpr Duration kRedialAfterRefusal = Seconds{3};
+constexpr Duration kPatienceForDirectory = Seconds{1};
 
 }  // namespace
 
 Cadence cadence_for(Seconds node_timeout) {
-  constexpr Duration kSlowest = Seconds{5};
   constexpr Duration kLongestSilence = Seconds{30};
   const Duration timeout = node_timeout.count() == 0 ? Duration::max() : Duration(node_timeout);
-  const Duration heartbeat = std::clamp(timeout / 6, Duration{200}, kSlowest);
+  const Duration heartbeat = heartbeat_period(node_timeout);
   return {heartbeat, static_cast<int>(std::max<Duration::rep>(std::min(timeout / 2, kLongestSilence) / heartbeat, 3))};
 }
 
@@ -30,9 +32,50 @@ ControllerLink::ControllerLink(net::Loop& loop, Contact contact, std::string spo
       handlers_(std::move(handlers)),
       epoch_(load_known_epoch(spool_)),
       cadence_(cadence_for({})),
+      trusted_{0, ::geteuid()},
+      directory_(loop),
       heartbeat_(loop),
       opening_(loop) {
-  opening_.after({}, [this] { open(); });
+  opening_.after(contact_.user ? kPatienceForDirectory : Duration{}, [this] { open(); });
+  look_up_trusted_users();
+}
+
+// The user directory may be slow, or may come up after this agent has, so SlurmUser is looked up until it is found.
+void ControllerLink::look_up_trusted_users() {
+  if (!contact_.user || std::exchange(is_looking_up_, true)) return;
+  directory_.submit([this, contact = contact_]() -> net::Callback {
+    return [this, found = trusted_users(contact)] {
+      is_looking_up_ = false;
+      const auto is_known = [&](uid_t uid) {
+        return std::find(trusted_.begin(), trusted_.end(), uid) != trusted_.end();
+      };
+      const bool has_news = !std::all_of(found.begin(), found.end(), is_known);
+      if (has_news) trusted_ = found;
+      if (!link_ || (has_news && !welcomed_)) opening_.after({}, [this] { open(); });
+    };
+  });
+}
+
+void ControllerLink::register_again() {
+  if (connection() != nullptr) link_->drop({.code = Errc::kBusy, .message = "this node's hardware has changed"});
+}
+
+Duration ControllerLink::steady_for() {
+  const Duration now = monotonic_clock();
+  if (!beats_.empty() && now - beats_.front() > cadence_.heartbeat) steady_since_.reset();
+  return steady_since_ ? std::max(now - *steady_since_, Duration{1}) : Duration{0};
+}
+
+void ControllerLink::beat_for(Seconds lease_timeout) {
+  if (heartbeat_period(lease_timeout) < cadence_.heartbeat) cadence_ = cadence_for(lease_timeout);
+}
+
+void ControllerLink::take_answer() {
+  if (beats_.empty()) return;
+  answered_at_ = beats_.front();
+  beats_.pop_front();
+  if (!steady_since_) steady_since_ = monotonic_clock();
+  if (handlers_.on_answer) handlers_.on_answer(answered_at_);
 }
 
 void ControllerLink::send(const pb::FromAgent& message) {
@@ -56,19 +99,22 @@ void ControllerLink::open() {
   lose();
   hosts_ = controllers_of(contact_);
   troubles_.assign(hosts_.size(), "");
-  link_.emplace(loop_,
-                net::LeaderLink::Plan{.ways = ways_to_controllers(loop_, contact_), .ask_first = hosts_.size() > 1},
-                net::LeaderLink::Handlers{
-                    .on_link = [this] { introduce(); },
-                    .on_frame = [this](std::string_view frame) { read(frame); },
-                    .on_drained = handlers_.on_drained,
-                    .on_lost = [this] { lose(); },
-                    .on_trouble = [this](std::size_t way, const Error& trouble) { report(way, trouble); },
-                    .on_standing = [this](std::size_t way, const pb::Standing& standing,
-                                          net::Connection& connection) { return heed(way, standing, connection); }});
+  link_.emplace(
+      loop_,
+      net::LeaderLink::Plan{.ways = ways_to_controllers(loop_, contact_, trusted_), .ask_first = hosts_.size() > 1},
+      net::LeaderLink::Handlers{
+          .on_link = [this] { introduce(); },
+          .on_frame = [this](std::string_view frame) { read(frame); },
+          .on_drained = handlers_.on_drained,
+          .on_lost = [this] { lose(); },
+          .on_trouble = [this](std::size_t way, const Error& trouble) { report(way, trouble); },
+          .on_standing = [this](std::size_t way, const pb::Standing& standing,
+                                net::Connection& connection) { return heed(way, standing, connection); }});
 }
 
 void ControllerLink::introduce() {
+  introduced_at_ = monotonic_clock();
+  beats_.clear();
   send(handlers_.introduction());
   unanswered_ = 0;
   heartbeat_.after(cadence_.heartbeat, [this] { beat(); });
@@ -99,7 +145,9 @@ void ControllerLink::read(std::string_view frame) {
   if (message.has_refusal())
     return link_->drop({.message = "it refuses this node: " + message.refusal()}, kRedialAfterRefusal);
   unanswered_ = 0;
+  if (message.has_heartbeat()) take_answer();
   if (message.has_welcome()) {
+    answered_at_ = introduced_at_;
     if (!std::exchange(welcomed_, true)) log::info("registered with controller");
     troubles_.assign(hosts_.size(), "");
     link_->note_service();
@@ -118,16 +166,20 @@ void ControllerLink::beat() {
   if (unanswered_++ >= cadence_.most_unanswered) return link_->drop({.message = "it has stopped answering"});
   pb::FromAgent message;
   *message.mutable_heartbeat() = take_pulse();
+  beats_.push_back(monotonic_clock());
   send(message);
   heartbeat_.after(cadence_.heartbeat, [this] { beat(); });
 }
 
 void ControllerLink::lose() {
   heartbeat_.cancel();
+  beats_.clear();
+  steady_since_.reset();
   if (std::exchange(welcomed_, false)) handlers_.on_lost();
 }
 
 void ControllerLink::report(std::size_t way, const Error& trouble) {
+  if (trouble.code == Errc::kDenied) look_up_trusted_users();
   const std::string why = describe(trouble);
   if (std::exchange(troubles_[way], why) == why) return;
   if (trouble.code == Errc::kBusy) return log::info("{}", why);

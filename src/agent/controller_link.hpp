@@ -2,12 +2,14 @@
 // older than one that it has obeyed.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
 
 #include "model/site.hpp"
 #include "net/leader_link.hpp"
+#include "net/worker.hpp"
 #include "proto/node.pb.h"
 
 namespace spur::agent {
@@ -28,6 +30,8 @@ class ControllerLink {
     std::function<void(pb::ToAgent&)> on_message;
     net::Callback on_drained;
     net::Callback on_lost;
+    // Optional. A heartbeat that was sent at that time has been answered, after every order that was given before.
+    std::function<void(Duration sent_at)> on_answer;
   };
 
   ControllerLink(net::Loop& loop, Contact contact, std::string spool, Handlers handlers);
@@ -37,10 +41,22 @@ class ControllerLink {
   void send(const pb::FromAgent& message);
   void answer(const pb::ControlToAgent& question, Result<pb::ControlFromAgent> outcome);
   std::size_t backlog() const { return connection() != nullptr ? connection()->backlog() : 0; }
+  // Drops the link, so that the node registers anew.
+  void register_again();
+
+  // On the monotonic clock: when the last thing that the controller has answered was sent.
+  Duration answered_at() const { return answered_at_; }
+  // For how long the controller has been answering without a break. It is 0 while a heartbeat is overdue, and then
+  // starts anew, so that nobody is told of a time in which somebody else was told that there was no controller.
+  Duration steady_for();
+  // Beats at least as often as that timeout calls for.
+  void beat_for(Seconds lease_timeout);
 
  private:
   net::Connection* connection() const { return link_ ? link_->connection() : nullptr; }
   void open();
+  void look_up_trusted_users();
+  void take_answer();
   void introduce();
   Status heed(std::size_t way, const pb::Standing& standing, net::Connection& connection);
   void read(std::string_view frame);
@@ -59,6 +75,13 @@ class ControllerLink {
   bool welcomed_ = false;
   Cadence cadence_;
   int unanswered_ = 0;
+  std::deque<Duration> beats_;  // When each heartbeat that has not been answered was sent.
+  Duration introduced_at_{};
+  Duration answered_at_{};
+  std::optional<Duration> steady_since_;
+  std::vector<uid_t> trusted_;  // Who may be the controller.
+  bool is_looking_up_ = false;
+  net::Worker directory_;
   net::Timer heartbeat_;
   net::Timer opening_;
 };

@@ -37,14 +37,13 @@ void remember_controllers(const ControllerHosts& controllers) {
 
 }  // namespace
 
-std::vector<net::Way> ways_to_controllers(net::Loop& loop, const Contact& contact) {
+std::vector<net::Way> ways_to_controllers(net::Loop& loop, const Contact& contact, const std::vector<uid_t>& trusted) {
   const std::uint16_t port = contact.controller_port;
-  const net::MungeProof proof{
-      .socket = contact.munge_socket, .self = net::Role::kAgent, .trusted = trusted_users(contact)};
+  const net::MungeProof proof{.socket = contact.munge_socket, .self = net::Role::kAgent, .trusted = trusted};
   std::vector<net::Way> ways;
   for (const ControllerHost& host : controllers_of(contact)) {
     if (ways.size() == own_controller_place(contact)) {
-      ways.emplace_back([&loop, port, trusted = proof.trusted](net::OnDialled done) {
+      ways.emplace_back([&loop, port, trusted](net::OnDialled done) {
         return net::arrive(loop, net::dial_local(loop, net::Role::kController, port, net::Role::kAgent, trusted),
                            std::move(done));
       });

@@ -9,7 +9,7 @@
 namespace spur::agent {
 
 // One for each controller, in their order: the local socket, the key, or MUNGE.
-std::vector<net::Way> ways_to_controllers(net::Loop& loop, const Contact& contact);
+std::vector<net::Way> ways_to_controllers(net::Loop& loop, const Contact& contact, const std::vector<uid_t>& trusted);
 
 // A leader's list of controllers replaces the one that we have, but an address that is known to work is kept. True if
 // that has changed `contact`. A machine that has joined remembers it.

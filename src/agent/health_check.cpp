@@ -5,10 +5,11 @@
 
 namespace spur::agent {
 
-HealthCheck::HealthCheck(net::Loop& loop, const Setup& setup, std::function<bool()> is_busy)
-    : loop_(loop), setup_(setup), is_busy_(std::move(is_busy)), timer_(loop) {}
+HealthCheck::HealthCheck(net::Loop& loop, const Setup& setup, std::function<bool()> is_busy, net::Callback on_checked)
+    : loop_(loop), setup_(setup), is_busy_(std::move(is_busy)), on_checked_(std::move(on_checked)), timer_(loop) {}
 
 void HealthCheck::follow(const pb::NodeSettings& settings) {
+  if (settings.health_check().program().empty()) on_checked_();
   if (settings.health_check().SerializeAsString() == rules_.SerializeAsString()) return;
   const bool is_new_program = settings.health_check().program() != rules_.program();
   cluster_ = settings.cluster();
@@ -26,15 +27,15 @@ void HealthCheck::wait() {
 }
 
 void HealthCheck::run() {
-  constexpr Seconds kLongestCheck{60};
   if (running_ || rules_.program().empty()) return;
   Hook::Plan plan{.programs = {rules_.program()},
                   .environment = {fmt::format("PATH={}:{}", (install_prefix() / "bin").string(), kHookPath),
                                   "SLURMD_NODENAME=" + setup_.name, "SLURM_CLUSTER_NAME=" + cluster_},
-                  .timeout = kLongestCheck};
+                  .timeout = Seconds{rules_.timeout_seconds()}};
   if (setup_.config_file) plan.environment.push_back("SLURM_CONF=" + *setup_.config_file);
   running_.emplace(loop_, std::move(plan), [this](const Status& outcome) {
     if (!outcome) log::warning("HealthCheckProgram: {}", describe(outcome.error()));
+    on_checked_();
     running_.reset();
   });
 }

@@ -13,7 +13,8 @@ namespace spur::agent {
 
 class HealthCheck {
  public:
-  HealthCheck(net::Loop& loop, const Setup& setup, std::function<bool()> is_busy);
+  // `on_checked` is called after each check, and whenever the settings say that there is none.
+  HealthCheck(net::Loop& loop, const Setup& setup, std::function<bool()> is_busy, net::Callback on_checked);
 
   // Settings that have not changed leave the rhythm as it is.
   void follow(const pb::NodeSettings& settings);
@@ -25,6 +26,7 @@ class HealthCheck {
   net::Loop& loop_;
   const Setup& setup_;
   std::function<bool()> is_busy_;
+  net::Callback on_checked_;
   std::string cluster_;
   pb::HealthCheck rules_;
   std::optional<Hook> running_;

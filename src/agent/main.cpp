@@ -1,8 +1,11 @@
 // spurd, also known as slurmd.
 #include <sys/stat.h>
 
+#include <sched.h>
+#include <array>
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 
 #include "agent/agent.hpp"
 #include "agent/discovery/survey.hpp"
@@ -10,24 +13,48 @@
 #include "base/daemon.hpp"
 #include "base/file.hpp"
 #include "base/host.hpp"
+#include "base/oom_score.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
+#include "config/hardware.hpp"
 #include "config/membership.hpp"
 #include "config/site_files.hpp"
 
 namespace spur::agent {
 namespace {
 
+// A narrow affinity is as a rule inherited by accident, from systemd's CPUAffinity or a pinned shell. The kernel still
+// keeps the agent to its cpuset. A user's own cluster stays where that user has put it.
+void shed_inherited_affinity() {
+  if (::geteuid() != 0) return;
+  constexpr std::size_t kSets = 8;
+  std::array<cpu_set_t, kSets> all{};
+  std::memset(all.data(), 0xff, sizeof all);
+  ::sched_setaffinity(0, sizeof all, all.data());
+}
+
+std::vector<std::string> declared_gpu_files(const Site& site, const std::string& node) {
+  std::vector<std::string> files;
+  for (const pb::GresLine& line : gres_lines_for(site, node)) {
+    if (line.name() == "gpu") files.insert(files.end(), line.files().begin(), line.files().end());
+  }
+  return files;
+}
+
 Result<Machine> examine_machine(const Options& options, const Site& site, const Setup& setup, const Spool& spool) {
   // First, since its trial forks and the GPU vendors' libraries start threads.
   Tracking tracking = SPUR_TRY(Tracking::choose(options.cgroup, spool.id()));
   const std::string program = install_prefix() / "libexec/spur-supervisor";
   if (::access(program.c_str(), X_OK) != 0) return fail_errno(program);
+  shed_inherited_affinity();
   Processors processors = SPUR_TRY(find_processors());
   pb::Survey survey = survey_machine(processors, site, setup.name, spool.path());
   const pb::Hardware& found = survey.measured();
   log::info("resources discovered cpus={} memory_mb={} gpus={}", found.cpus(), found.memory_mb(), found.gpus_size());
-  return Machine{std::move(processors), std::move(survey), {program, boot_id(), std::move(tracking)}};
+  return Machine{std::move(processors),
+                 std::move(survey),
+                 {program, boot_id(), std::move(tracking)},
+                 declared_gpu_files(site, setup.name)};
 }
 
 // A log that cannot be opened is no reason to take a node out of service.
@@ -64,6 +91,7 @@ Status serve(const Options& options, Daemon& daemon) {
   if (setup.contact.joined) SPUR_CHECK(load_member_keys());
   // Users must be able to pass through the spool's folders to their scripts.
   ::umask(022);
+  set_oom_score(OomScore::kDaemon);
   const Spool spool = SPUR_TRY(Spool::open(setup.spool));
   open_log(options, setup);
   log::set_level(setup.log_level);

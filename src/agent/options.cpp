@@ -18,6 +18,12 @@ Status set_controller(Options& options, std::string_view value) {
   return {};
 }
 
+// Of a list, the first is enough: it names the others.
+Status set_conf_server(Options& options, std::string_view value) {
+  options.is_configless = true;
+  return set_controller(options, value.substr(0, value.find(',')));
+}
+
 Status set_log_level(Options& options, std::string_view value) {
   options.log_level = log::parse_level(value);
   if (options.log_level) return {};
@@ -79,7 +85,10 @@ const Option<Options> kAgentOptions[] = {
     {.name = "help", .letter = 'h', .set = set_flag<&Options::help>, .help = "print this help, and exit"},
     {.name = "version", .letter = 'V', .set = set_flag<&Options::version>, .help = "print the version, and exit"},
     {.name = "change-directory", .letter = 's', .support = Support::kNoPurpose},
-    {.name = "conf-server", .value = "HOST[:PORT]", .support = Support::kUnsupported},
+    {.name = "conf-server",
+     .value = "HOST[:PORT]",
+     .set = set_conf_server,
+     .help = "as --controller; without a slurm.conf it uses MUNGE, and takes `slurm` for SlurmUser"},
     {.name = "systemd", .support = Support::kUnsupported},
 };
 
@@ -104,6 +113,10 @@ Contact contact_for(const Options& options, const Site& site, const std::optiona
   if (!site.daemons.state_database) contact.standbys.clear();
   if (membership && !(options.controller && is_this_machine(options.controller->host))) {
     adopt_membership(*membership, contact);
+  }
+  if (options.is_configless && !site.path && !contact.joined) {
+    contact.munge = true;
+    contact.user = "slurm";
   }
   if (options.controller) {
     contact.host = options.controller->host;

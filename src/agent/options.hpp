@@ -23,6 +23,7 @@ struct Options {
   std::optional<std::string> config;
   std::optional<std::string> name;
   std::optional<ControllerAddress> controller;
+  bool is_configless = false;  // --conf-server
   std::optional<std::string> spool_dir;
   std::optional<std::string> log_file;
   std::optional<log::Level> log_level;

@@ -4,21 +4,25 @@
 #include <set>
 
 #include "base/log.hpp"
+#include "model/capacity.hpp"
 #include "node/hook.hpp"
 
 namespace spur::agent {
 
-Runs::Runs(net::Loop& loop, const Spool& spool, NodeFacts facts, OnReport on_report, OnSample on_sample)
+Runs::Runs(net::Loop& loop, const Spool& spool, NodeFacts facts, OnReport on_report, OnSample on_sample,
+           Ailments ailments)
     : loop_(loop),
       spool_(spool),
       facts_(std::move(facts)),
       on_sample_(std::move(on_sample)),
+      ailments_(std::move(ailments)),
       pool_(loop, spool, facts_.supervisor_program, facts_.tracking.supervisors_home()) {
   const std::vector<std::string> sockets = spool.sockets();
   std::set<std::string> busy;
   for (pb::Claim& claim : spool.claims()) {
     busy.insert(claim.supervisor());
     const RunId id = to_run_id(claim.report().run());
+    if (!claim.report().released()) memory_.add(id, claim.reserved_memory_mb() * 1024);
     find_supervisor(runs_.try_emplace(id, loop, std::move(claim)).first->second);
   }
   for (const std::string& name : sockets) {
@@ -53,6 +57,54 @@ void Runs::obey(pb::RunOrder order, const NodeTerms& terms) {
   }
 }
 
+void Runs::follow(const NodeTerms& terms) {
+  unkillable_after_ = Seconds{terms.settings.unkillable_seconds()};
+  if (has_known_memory(terms.hardware)) memory_.set_usable(effective_memory_mb(terms.hardware) * 1024);
+  share_out_memory();
+}
+
+void Runs::renew(const pb::RunLease& lease) {
+  for (auto& [id, run] : runs_) {
+    if (!run.link || run.state.report().released()) continue;
+    pb::RunOrder order;
+    *order.mutable_run() = run.claim.report().run();
+    *order.mutable_lease() = lease;
+    pass_on(run, std::move(order));
+  }
+}
+
+bool Runs::any_unreleased() const {
+  return std::any_of(runs_.begin(), runs_.end(), [](const auto& run) { return !run.second.state.report().released(); });
+}
+
+std::optional<std::uint64_t> Runs::share_out_memory(std::optional<RunId> newcomer) {
+  std::optional<std::uint64_t> newcomers_room;
+  for (const auto& [id, kb] : memory_.take_changes()) {
+    if (id == newcomer) newcomers_room = kb;
+    const auto run = runs_.find(id);
+    if (id == newcomer || run == runs_.end() || !run->second.state.supervised) continue;
+    pb::RunOrder order;
+    *order.mutable_run() = run->second.claim.report().run();
+    order.mutable_memory_room()->set_kb(kb);
+    pass_on(run->second, std::move(order));
+  }
+  return newcomers_room;
+}
+
+void Runs::set_stuck(Held& run, std::string stuck) {
+  if (run.stuck == stuck) return;
+  run.stuck = std::move(stuck);
+  const auto first = std::find_if(runs_.begin(), runs_.end(), [](const auto& it) { return !it.second.stuck.empty(); });
+  if (!ailments_.on_stuck) return;
+  ailments_.on_stuck(first == runs_.end() ? ""
+                                          : fmt::format("Kill task failed: job {} has {}", number(first->first.job),
+                                                        first->second.stuck));
+}
+
+void Runs::blame_spool(const std::string& cause) const {
+  if (ailments_.on_spool_trouble) ailments_.on_spool_trouble(cause);
+}
+
 pb::Claim Runs::claim_for(const pb::RunOrder& order) const {
   pb::Claim claim;
   *claim.mutable_report()->mutable_run() = order.run();
@@ -63,6 +115,7 @@ pb::Claim Runs::claim_for(const pb::RunOrder& order) const {
   const auto& shares = order.launch().job().nodes();
   if (const auto index = static_cast<int>(order.launch().node_index()); index < shares.size()) {
     for (const pb::GpuShare& gpu : shares[index].gpus()) claim.add_gpus(gpu.index());
+    claim.set_reserved_memory_mb(shares[index].memory_mb());
   }
   facts_.tracking.mark(claim);
   return claim;
@@ -75,7 +128,9 @@ void Runs::launch(pb::RunOrder order, const NodeTerms& terms) {
   const Status assigned = assign(run, std::move(*order.mutable_launch()), terms);
   if (assigned) return;
   run.state.supervised = false;
-  learn(run, never_started(run.claim.report(), assigned.error().message, wall_clock()));
+  pb::RunReport report = never_started(run.claim.report(), "", wall_clock());
+  blame_for_false_start(assigned.error(), *report.mutable_end());
+  learn(run, report);
 }
 
 Status Runs::assign(Held& run, pb::Launch launch, const NodeTerms& terms) {
@@ -90,12 +145,20 @@ Status Runs::assign(Held& run, pb::Launch launch, const NodeTerms& terms) {
     return claimed;
   }
   *launch.mutable_settings() = terms.settings;
+  // As in Slurm, a job may be sampled more often than the site says, and never less.
+  const std::uint32_t own_period = launch.job().spec().sample_seconds();
+  if (const std::uint32_t usual = terms.settings.sample_seconds();
+      own_period != 0 && (usual == 0 || own_period < usual))
+    launch.mutable_settings()->set_sample_seconds(own_period);
   *launch.mutable_hardware() = terms.hardware;
   pb::Assignment assignment;
   *assignment.mutable_launch() = std::move(launch);
   assignment.mutable_kernel_cpus()->Add(terms.kernel_cpus.begin(), terms.kernel_cpus.end());
   assignment.set_can_fence(facts_.tracking.can_fence());
   assignment.set_config_file(terms.config_file);
+  *assignment.mutable_lease() = terms.lease;
+  memory_.add(run.id(), run.claim.reserved_memory_mb() * 1024);
+  if (const std::optional<std::uint64_t> kb = share_out_memory(run.id())) assignment.mutable_memory_room()->set_kb(*kb);
   entrust(run, std::move(link), std::move(assignment));
   return {};
 }
@@ -137,8 +200,8 @@ void Runs::pass_on(Held& run, pb::RunOrder order) {
     const pb::StepRecord& record = passed.open_step().step();
     const std::uint32_t step = record.id();
     if (const Status saved = spool_.folder_of(run.id()).save_key(StepId{step}, record.key()); !saved) {
-      log::error("cannot open step {}.{}: {}", record.job(), step, saved.error().message);
-      passed.mutable_stop_step()->set_step(step);
+      run.unsaved_keys[StepId{step}] = record.key();
+      blame_spool(saved.error().message);
     }
   }
   run.link ? run.link->send(message) : run.unsent.push_back(std::move(message));
@@ -174,6 +237,11 @@ void Runs::hear(Held& run, std::string_view frame) {
   }
   const bool awaited = run.awaited_samples.erase(news.sample().serial()) > 0;
   if (awaited || !news.sample().gpus().empty()) on_sample_(news.sample());
+  if (news.has_stuck()) set_stuck(run, news.stuck());
+  if (news.has_memory_kb()) {
+    memory_.note_use(run.id(), news.memory_kb());
+    share_out_memory();
+  }
   learn(run, news.report());
   if (!news.idle()) return;
   give_up_samples(run);
@@ -223,6 +291,9 @@ void Runs::sweep(Held& run, pb::RunReport news, Duration delay) {
   learn(run, news);
   if (news.released()) return remove_if_done(run);
   if (!gone) {
+    if (!run.swept_since) run.swept_since = monotonic_clock();
+    if (unkillable_after_ != Seconds{0} && monotonic_clock() - *run.swept_since >= unkillable_after_)
+      set_stuck(run, "a process that SIGKILL does not end");
     return run.timer.after(delay, [this, &run, delay] { sweep(run, {}, std::min<Duration>(delay * 2, Seconds{1})); });
   }
   const Status handed_over = hand_over_epilog(run);
@@ -252,7 +323,13 @@ void Runs::learn(Held& run, const pb::RunReport& news) {
   if (!run.state.report().has_end() && !news.end().detail().empty()) {
     log::warning("job {}: {}", number(run.id().job), news.end().detail());
   }
+  if (!run.state.report().has_end() && news.end().spool_at_fault()) blame_spool(news.end().detail());
   std::optional<pb::RunReport> fresh = run.state.learn(news);
+  if (run.state.report().released()) {
+    set_stuck(run, "");
+    memory_.remove(run.id());
+    share_out_memory();
+  }
   if (fresh && on_report_) on_report_(std::move(*fresh));
 }
 
@@ -289,7 +366,8 @@ void Runs::show(RunId run, pb::GpuProcesses processes) {
 std::optional<std::string> Runs::key_of(RunId run, StepId step) const {
   const auto held = runs_.find(run);
   if (held == runs_.end() || !held->second.state.supervised) return std::nullopt;
-  return spool_.folder_of(run).key(step);
+  const auto unsaved = held->second.unsaved_keys.find(step);
+  return unsaved != held->second.unsaved_keys.end() ? unsaved->second : spool_.folder_of(run).key(step);
 }
 
 std::optional<uid_t> Runs::user_of(RunId run) const {

@@ -8,6 +8,7 @@
 #include <set>
 #include <vector>
 
+#include "agent/memory_rooms.hpp"
 #include "agent/run_state.hpp"
 #include "agent/supervisor_pool.hpp"
 #include "agent/tracking.hpp"
@@ -28,6 +29,7 @@ struct NodeTerms {
   pb::Hardware hardware;
   std::vector<std::uint32_t> kernel_cpus;
   std::string config_file;  // For hooks. Absolute, or else empty.
+  pb::RunLease lease;       // For a run that starts now.
 };
 
 class Runs {
@@ -35,11 +37,23 @@ class Runs {
   using OnReport = std::function<void(pb::RunReport)>;
   using OnSample = std::function<void(pb::RunSample)>;
 
+  // What ails the node. Both are optional.
+  struct Ailments {
+    std::function<void(const std::string&)> on_stuck;  // As NodeCondition::set_stuck().
+    std::function<void(const std::string&)> on_spool_trouble;
+  };
+
   // Takes over the claims that the spool has. Every order for a sample is answered, with an empty one if need be.
-  Runs(net::Loop& loop, const Spool& spool, NodeFacts facts, OnReport on_report, OnSample on_sample);
+  Runs(net::Loop& loop, const Spool& spool, NodeFacts facts, OnReport on_report, OnSample on_sample,
+       Ailments ailments = {});
 
   std::vector<pb::RunReport> inventory() const;
   void obey(pb::RunOrder order, const NodeTerms& terms);
+  // When the controller has said what the node has.
+  void follow(const NodeTerms& terms);
+  void renew(const pb::RunLease& lease);
+  // Whether any may still have processes.
+  bool any_unreleased() const;
 
   // The claims of those that hold a GPU and may have processes.
   std::vector<pb::Claim> gpu_holders() const;
@@ -67,6 +81,9 @@ class Runs {
     bool first_link = false;  // The one that the supervisor was started with, and can be given more runs over.
     bool epilog_handed_over = false;
     std::set<std::uint64_t> awaited_samples;
+    std::map<StepId, std::string> unsaved_keys;  // Of steps that were opened while the spool was full.
+    std::string stuck;
+    std::optional<Duration> swept_since;
     net::Timer timer;
   };
 
@@ -88,12 +105,19 @@ class Runs {
   Status hand_over_epilog(Held& run);
   void learn(Held& run, const pb::RunReport& news);
   void remove_if_done(Held& run);
+  void set_stuck(Held& run, std::string stuck);
+  void blame_spool(const std::string& cause) const;
+  // Returns the room of `newcomer`, which has no supervisor to be told yet.
+  std::optional<std::uint64_t> share_out_memory(std::optional<RunId> newcomer = std::nullopt);
 
   net::Loop& loop_;
   const Spool& spool_;
   NodeFacts facts_;
   OnReport on_report_;
   OnSample on_sample_;
+  Ailments ailments_;
+  MemoryRooms memory_;
+  Seconds unkillable_after_{0};
   SupervisorPool pool_;
   std::map<RunId, Held> runs_;
 };

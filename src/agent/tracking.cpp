@@ -90,7 +90,8 @@ void Tracking::try_controllers(bool given) {
 }
 
 void Tracking::try_device_filter() {
-  Status attached = try_out(*parent_, spool_id_, [](const Cgroup& trial) { return close_devices(trial, {dev_t{}}); });
+  Status attached =
+      try_out(*parent_, spool_id_, [](const Cgroup& trial) { return close_devices(trial, {.devices = {dev_t{}}}); });
   can_fence_ = attached.has_value();
   if (attached) return;
   attached.error().cure = "run spurd as root, where it may use bpf()";

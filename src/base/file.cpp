@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+#include <glob.h>
 #include <array>
 #include <cerrno>
 
@@ -51,6 +52,14 @@ Status write_file(const std::string& path, std::string_view bytes, mode_t mode, 
   const UniqueFd fd = SPUR_TRY(open_file(path, O_WRONLY | O_CREAT | O_TRUNC, mode, at));
   if (Status written = write_all(fd.get(), bytes); !written) return fail_in(path, written.error());
   return {};
+}
+
+std::vector<std::string> files_matching(const std::string& pattern) {
+  glob_t found{};
+  std::vector<std::string> paths;
+  if (::glob(pattern.c_str(), 0, nullptr, &found) == 0) paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  ::globfree(&found);
+  return paths;
 }
 
 }  // namespace spur

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/fd.hpp"
 #include "base/result.hpp"
@@ -22,5 +23,8 @@ Result<std::string> read_file(const std::string& path, std::size_t limit, int at
 // Waits if the descriptor is non-blocking and full.
 Status write_all(int fd, std::string_view bytes);
 Status write_file(const std::string& path, std::string_view bytes, mode_t mode, int at = AT_FDCWD);
+
+// The paths that exist and match a shell pattern, in order.
+std::vector<std::string> files_matching(const std::string& pattern);
 
 }  // namespace spur

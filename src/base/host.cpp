@@ -6,8 +6,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <netdb.h>
+#include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <memory>
 
 #include "base/result.hpp"
 #include "base/text.hpp"
@@ -84,12 +87,40 @@ std::string group_name(gid_t gid) {
       .value_or(std::to_string(gid));
 }
 
-std::vector<gid_t> groups_of(const std::string& user, gid_t primary) {
+Result<std::vector<gid_t>> groups_of(const std::string& user, gid_t primary) {
   int count = 64;
   std::vector<gid_t> groups(count);
+  errno = 0;
   while (::getgrouplist(user.c_str(), primary, groups.data(), &count) < 0) groups.resize(count);
+  // getgrouplist() passes over a source that has failed. All that is left of the failure is the module's errno.
+  for (const int trouble : {EAGAIN, EIO, ETIMEDOUT, EMFILE, ENFILE, ENOMEM}) {
+    if (errno == trouble) return fail_errno(fmt::format("cannot look up the groups of {}", user));
+  }
   groups.resize(count);
   return groups;
+}
+
+std::optional<std::string> confirmed_host_name(const std::string& address) {
+  const auto resolve = [](const std::string& host, int flags) {
+    const addrinfo hints{.ai_flags = flags, .ai_socktype = SOCK_STREAM};
+    addrinfo* found = nullptr;
+    if (::getaddrinfo(host.c_str(), nullptr, &hints, &found) != 0) found = nullptr;
+    return std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)>(found, ::freeaddrinfo);
+  };
+  const auto describe = [](const addrinfo& entry, int flags) -> std::optional<std::string> {
+    std::array<char, NI_MAXHOST> text{};
+    if (::getnameinfo(entry.ai_addr, entry.ai_addrlen, text.data(), text.size(), nullptr, 0, flags) != 0)
+      return std::nullopt;
+    return text.data();
+  };
+  const auto given = resolve(address, AI_NUMERICHOST);
+  std::optional<std::string> name = given ? describe(*given, NI_NAMEREQD) : std::nullopt;
+  if (!name) return std::nullopt;
+  const auto own = resolve(*name, 0);
+  for (const addrinfo* entry = own.get(); entry != nullptr; entry = entry->ai_next) {
+    if (describe(*entry, NI_NUMERICHOST) == describe(*given, NI_NUMERICHOST)) return name;
+  }
+  return std::nullopt;
 }
 
 }  // namespace spur

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/result.hpp"
+
 namespace spur {
 
 // Up to the first dot.
@@ -39,7 +41,10 @@ std::optional<gid_t> find_gid(const std::string& name_or_number);
 // The number, where there is no name.
 std::string user_name(uid_t uid);
 std::string group_name(gid_t gid);
-// `primary`, and every group that lists the user.
-std::vector<gid_t> groups_of(const std::string& user, gid_t primary);
+// `primary`, and every group that lists the user. It fails if a source of groups says that it cannot answer now.
+Result<std::vector<gid_t>> groups_of(const std::string& user, gid_t primary);
+
+// The name that an address has, if that name in turn has the address. It may block.
+std::optional<std::string> confirmed_host_name(const std::string& address);
 
 }  // namespace spur

@@ -13,7 +13,9 @@ constexpr int kFirstRowCode = 256;  // getopt_long returns this plus the row for
 
 int argument_kind(const OptionSyntax& row) {
   if (row.value.empty()) return no_argument;
-  return row.value.starts_with('[') && row.value.ends_with(']') ? optional_argument : required_argument;
+  // "[N]" may be left out. "[TYPE:]N" and "[B:]SIGNAL[@SECONDS]" only have parts that may.
+  const bool is_optional = row.value.starts_with('[') && row.value.find(']') == row.value.size() - 1;
+  return is_optional ? optional_argument : required_argument;
 }
 
 // The table in the two forms that getopt_long wants.

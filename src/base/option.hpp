@@ -16,6 +16,8 @@ enum class Support {
   kWorks,
   kNoPurpose,    // Accepted in silence: it would change nothing here.
   kUnsupported,  // Refused by name.
+  // A key's rule of access, privacy or safety that would not hold. It stops the controller, unless IgnoreKeys names it.
+  kUnenforced,
 };
 
 // All of an option but its effect.

@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "base/oom_score.hpp"
 #include "base/text.hpp"
 
 namespace spur {
@@ -76,7 +77,11 @@ Result<Process> Process::start(const Start& start) {
   ::sigfillset(&signals);
   ::posix_spawnattr_setsigdefault(&settings.attributes, &signals);
   ::posix_spawnattr_setflags(&settings.attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  return spawn_with(settings, start, ::posix_spawn);
+  // A daemon's hooks and helpers must not inherit its protection.
+  return spawn_with(settings, start, ::posix_spawn).map([](Process process) {
+    set_oom_score(OomScore::kOrdinary, process.pid());
+    return process;
+  });
 }
 
 Result<Process> Process::start_in_foreground(const Start& start, const std::string& folder) {

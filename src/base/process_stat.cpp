@@ -37,7 +37,8 @@ std::optional<ProcessStat> parse_process_stat(std::string_view line) {
                      .system_ticks = value(kSystem) + value(kChildSystem),
                      .start_ticks = value(kStartTime),
                      .loading = value(kVirtualSize) != 0 && value(kCodeStart) == 0,
-                     .environment_bytes = value(kEnvironmentEnd) - value(kEnvironmentStart)};
+                     .environment_bytes = value(kEnvironmentEnd) - value(kEnvironmentStart),
+                     .busy = fields[kState - kName] == "R" || fields[kState - kName] == "D"};
 }
 
 std::optional<ProcessStat> stat_of(pid_t pid) {

@@ -22,6 +22,7 @@ struct ProcessStat {
   std::uint64_t start_ticks = 0;  // Since the machine booted.
   bool loading = false;           // In an exec, which has dropped the old program and has yet to lay out the new one.
   std::uint64_t environment_bytes = 0;
+  bool busy = false;  // It is running, is ready to run, or waits for a disk.
 };
 
 std::optional<ProcessStat> parse_process_stat(std::string_view line);

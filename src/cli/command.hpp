@@ -14,6 +14,7 @@ struct Invocation {
   std::string name;  // What its messages begin with: the Slurm name, or the native verb.
   bool native = false;
   std::vector<std::string> words;  // After the command's own name.
+  bool through_spur = false;       // It was called as `spur NAME`, by either name.
 };
 
 struct Command {

@@ -30,7 +30,7 @@ int dispatch(const std::string& program, std::vector<std::string> words) {
   words.erase(words.begin());
   for (const Command* command : commands) {
     if (command->name == first || command->verb == first) {
-      run_and_exit(*command, {first, command->verb == first, std::move(words)});
+      run_and_exit(*command, {first, command->verb == first, std::move(words), true});
     }
   }
   if (first == "--version" || first == "-V" || first == "version") {

@@ -6,7 +6,7 @@ spur_library(spur_cluster
           receipts.cpp reconfigure.cpp recovery.cpp requests.cpp reservation_changes.cpp reservation_nodes.cpp
           reservations.cpp rules.cpp run_orders.cpp run_reports.cpp sampling.cpp selection.cpp state.cpp
           statistics.cpp steps.cpp submit.cpp terms.cpp waiters.cpp
-          gpu_use.cpp logs.cpp progress.cpp
+          gpu_use.cpp logs.cpp progress.cpp departed_jobs.cpp fencing.cpp known_users.cpp node_condition.cpp visibility.cpp
           answers/alternatives.cpp answers/explanations.cpp answers/free_gpus.cpp answers/offers.cpp
           answers/own_blockers.cpp answers/partition_blockers.cpp answers/partition_patterns.cpp answers/proposal.cpp
           answers/rivals.cpp answers/room_blockers.cpp answers/trials.cpp

@@ -38,6 +38,29 @@ void list_whole_tree(const Directory& directory, bool with_users, pb::AccountLis
   for (const auto& [name, user] : directory.users()) *list.add_users() = user;
 }
 
+template <class List, class Test>
+void keep_only(List& list, Test is_visible) {
+  list.erase(std::remove_if(list.begin(), list.end(), std::not_fn(is_visible)), list.end());
+}
+
+// An association that loses those above it takes along what it inherits from them.
+void hide_private_records(const State& state, const Visibility& visibility, pb::AccountList& list) {
+  if (!visibility.hidden().users && !visibility.hidden().accounts) return;
+  list.set_has_gaps(true);
+  keep_only(*list.mutable_users(), [&](const pb::User& user) { return visibility.sees_user(user.name()); });
+  keep_only(*list.mutable_accounts(),
+            [&](const pb::Account& account) { return visibility.sees_account(account.name()); });
+  keep_only(*list.mutable_associations(), [&](const pb::Association& it) { return visibility.sees_association(it); });
+  for (pb::Association& association : *list.mutable_associations()) {
+    const pb::Association* parent = state.directory.association(association.parent());
+    if (parent != nullptr && !visibility.sees_association(*parent))
+      association = *state.directory.in_force(association.id());
+  }
+  for (pb::Account& account : *list.mutable_accounts()) {
+    keep_only(*account.mutable_coordinators(), [&](const std::string& name) { return visibility.sees_user(name); });
+  }
+}
+
 // What is left of the time limits of the jobs that run in each association and below it.
 std::unordered_map<std::uint32_t, TresCounts> run_minutes_by_association(State& state) {
   std::unordered_map<std::uint32_t, TresCounts> minutes;
@@ -68,6 +91,9 @@ TresCounts tres_of_cluster(const State& state) {
 
 Answer list_accounts(State& state, const Call& call) {
   const pb::ListAccounts& query = call.request.list_accounts();
+  const Visibility visibility(state, call.caller);
+  if (query.of_accounts() && visibility.hidden().accounts && !visibility.coordinates_any())
+    return denied("PrivateData shows an account only to its coordinators");
   pb::Reply reply;
   pb::AccountList& list = *reply.mutable_accounts();
   list.set_cluster(state.site.contact.cluster);
@@ -79,8 +105,10 @@ Answer list_accounts(State& state, const Call& call) {
   } else {
     list_named_users(state.directory, query, list);
   }
+  hide_private_records(state, visibility, list);
   if (!query.with_cluster()) return reply;
   copy_amounts(tres_of_cluster(state), *list.mutable_cluster_tres());
+  if (visibility.hidden().nodes) return reply;
   for (const NodeId id : state.nodes_by_name) list.add_node_names(state.machine(id).name);
   return reply;
 }
@@ -90,6 +118,7 @@ Answer list_shares(State& state, const Call& call) {
   const std::set<std::string> users(query.users().begin(), query.users().end());
   std::set<std::string> accounts;
   for (const std::string& account : query.accounts()) accounts.insert(to_lower(account));
+  const Visibility visibility(state, call.caller);
   charge_running_jobs(state);
   state.ledger.recalculate(state.directory, state.now);
 
@@ -100,6 +129,7 @@ Answer list_shares(State& state, const Call& call) {
   std::unordered_map<std::uint32_t, TresCounts> run_minutes = run_minutes_by_association(state);
   const double all_usage = state.ledger.of_association(kRootAssociation).usage();
   for (const pb::Association* association : state.directory.subtree(kRootAssociation)) {
+    if (!visibility.sees_usage(*association) || !visibility.sees_association(*association)) continue;
     if (!accounts.empty() && !accounts.contains(association->account())) continue;
     if (!association->user().empty() && !query.all_users() && !users.contains(association->user())) continue;
     const Standing standing = state.ledger.standing(association->id());

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "cluster/answers/partition_patterns.hpp"
+#include "cluster/known_users.hpp"
 #include "cluster/licenses.hpp"
 #include "cluster/queueing.hpp"
 #include "cluster/requests.hpp"
@@ -23,35 +24,82 @@ Failed refusal(std::string_view message, std::string cause, std::string cure = {
   return fail(Error{.message = std::string(message), .cause = std::move(cause), .cure = std::move(cure)});
 }
 
-Status check_access(const State& state, const Caller& caller, const pb::JobRecord& job, const Pool& pool) {
-  const pb::Partition& partition = pool.partition;
+bool takes_new_jobs(const pb::Partition& partition) {
+  return partition.state() != pb::Partition::DRAIN && partition.state() != pb::Partition::INACTIVE;
+}
+
+// Only the caller's groups are known. An operator who acts for another user is taken at their word.
+Status check_groups(const State& state, const Caller& caller, const pb::JobRecord& job,
+                    const pb::Partition& partition) {
+  const bool is_own = caller.uid == job.uid();
+  if (partition.allow_groups().empty() || is_owner(state, caller) || (!is_own && is_operator(state, caller))) return {};
+  if (is_own && admits_groups(partition, caller)) return {};
+  const std::string rule =
+      fmt::format("partition '{}' is for {}", partition.name(), join(partition.allow_groups(), ", "));
+  if (is_own && !caller.groups_known) return directory_is_away(rule + ", and the user's groups are not known");
+  return refusal("User's group not permitted to use this partition", rule);
+}
+
+// A listed name may be that of a node, whose host or address is then what the caller's machine is known by.
+bool admits_machine(const State& state, const pb::Partition& partition, const Caller& caller) {
+  if (partition.alloc_nodes().empty()) return true;
+  const auto is_callers = [&](const std::string& name) {
+    return std::find(caller.machine.begin(), caller.machine.end(), name) != caller.machine.end();
+  };
+  const std::vector<std::string> names = expand_hosts(partition.alloc_nodes()).value_or(std::vector<std::string>{});
+  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+    const std::optional<NodeId> id = state.find_node(name);
+    const pb::NodeRecord* node = id ? &state.nodes[number(*id)].record : nullptr;
+    return is_callers(name) || (node != nullptr && (is_callers(node->host()) || is_callers(node->address())));
+  });
+}
+
+// The rules that can be judged only while the caller is there. The others are objections, which hold as the job waits.
+Status check_entry(const State& state, const Caller& caller, const pb::JobRecord& job, const pb::Partition& partition) {
   const std::string of_partition = fmt::format("partition '{}'", partition.name());
-  if (partition.state() == pb::Partition::DRAIN || partition.state() == pb::Partition::INACTIVE) {
+  if (!takes_new_jobs(partition)) {
     return refusal("Required partition not available (inactive or drain)", of_partition + " takes no new jobs");
   }
   if (partition.root_only() && !is_administrator(state, caller)) return denied(of_partition + " is for root only");
-  if (!is_operator(state, caller) && !admits_groups(partition, caller)) {
-    return refusal("User's group not permitted to use this partition",
-                   of_partition + " is for " + join(partition.allow_groups(), ", "));
+  const bool bars_root =
+      partition.has_disable_root_jobs() ? partition.disable_root_jobs() : state.policy().disable_root_jobs;
+  if (job.uid() == 0 && bars_root) {
+    return refusal("Invalid user id", of_partition + " takes no jobs of root (DisableRootJobs)",
+                   "submit as another user, or with --uid");
   }
-  if (const auto objection = objection_to(state, job, terms_of(state, job, &pool), pool)) return fail(objection->error);
-  return {};
+  if (!admits_machine(state, partition, caller))
+    return denied(fmt::format("{} takes jobs only from {}", of_partition, partition.alloc_nodes()));
+  return check_groups(state, caller, job, partition);
 }
 
-void fill_default_memory(const Policy& policy, const pb::Partition& partition, pb::Resources& asked) {
-  if (asked.memory_case() != pb::Resources::MEMORY_NOT_SET) return;
-  const bool has_gpus = asked.gpus().count() + asked.gpus_per_node().count() + asked.gpus_per_task().count() != 0 ||
-                        std::any_of(asked.gres().begin(), asked.gres().end(),
-                                    [](const pb::Gres& gres) { return gres.name() == kGpu && count_of(gres) != 0; });
-  for (const pb::MemoryRules* rules : {&partition.memory(), &policy.memory}) {
-    if (has_gpus && rules->default_per_gpu_mb() != 0) return asked.set_memory_per_gpu_mb(rules->default_per_gpu_mb());
-    if (rules->default_per_cpu_mb() != 0) return asked.set_memory_per_cpu_mb(rules->default_per_cpu_mb());
-    if (rules->default_per_node_mb() != 0) return asked.set_memory_per_node_mb(rules->default_per_node_mb());
+// Those of the named partitions that the job may use. Under EnforcePartLimits=ALL, that has to be all of them.
+Result<std::vector<NamedPool>> admitting_pools(const State& state, const Caller& caller,
+                                               std::span<const NamedPool> named, Scrutiny scrutiny,
+                                               pb::JobRecord& job) {
+  const bool needs_all = state.policy().enforce_partition_limits == Policy::Enforcement::kAll;
+  if (scrutiny.partitions) job.clear_closed_partitions();
+  std::vector<NamedPool> open;
+  Status access;
+  for (const NamedPool& each : named) {
+    const pb::Partition& partition = each.pool->partition;
+    access = scrutiny.partitions ? check_entry(state, caller, job, partition) : Status();
+    if (!access) job.add_closed_partitions(partition.name());
+    if (const auto objection =
+            access ? objection_to(state, job, terms_of(state, job, each.pool), *each.pool) : std::nullopt)
+      access = fail(objection->error);
+    if (access) {
+      open.push_back(each);
+    } else if (access.error().code == Errc::kBusy || (needs_all && takes_new_jobs(partition))) {
+      return fail(access.error());
+    }
   }
+  if (open.empty()) return fail(access.error());
+  return open;
 }
 
-Status check_enforced_limits(const pb::JobRecord& job, const Terms& terms, const pb::Partition& partition) {
-  if (exceeds_time_limit(job, terms, partition)) {
+Status check_enforced_limits(const State& state, const pb::JobRecord& job, const Terms& terms, const Pool& pool) {
+  const pb::Partition& partition = pool.partition;
+  if (exceeds_time_limit(state, job, terms, pool)) {
     return refusal(kBadTimeLimit,
                    fmt::format("partition '{}' allows at most {}", partition.name(),
                                short_duration(Minutes{partition.max_time_minutes()})),
@@ -81,50 +129,30 @@ Status check_fits_reservation(const State& state, const pb::JobRecord& job, cons
                  fmt::format("it has {}: ask for less, or for a partition of those", reservation->nodes()));
 }
 
-// A partition in which the job could never fit is passed over, as long as one is left. If only a pattern brought it in,
-// it is taken off the list.
-Status size_job(State& state, std::span<const NamedPool> pools, pb::JobRecord& job) {
+// A partition in which the job could never fit is passed over, as long as one is left. Returns the first that is not.
+Result<const Pool*> size_job(State& state, std::span<const NamedPool> pools, pb::JobRecord& job) {
   const Policy::Enforcement enforcement = state.policy().enforce_partition_limits;
-  std::optional<pb::Size> size;
-  std::vector<std::string> names;
+  const Pool* first = nullptr;
+  pb::Size size;
   Status first_refusal;
   for (const NamedPool& named : pools) {
-    const pb::Partition& partition = named.pool->partition;
     const Result<LineRef> line = state.scheduler.line_for(ask_of(state, job, *named.pool));
     Status verdict = line.and_then([&](const LineRef& fits) {
       *job.mutable_requested() = fits->shape.components.front().size;
       return check_fits_reservation(state, job, fits->shape);
     });
     if (verdict && (enforcement != Policy::Enforcement::kNo || !named.outright))
-      verdict = check_enforced_limits(job, (*line)->shape.terms(), partition);
-    if (!verdict && named.outright && enforcement == Policy::Enforcement::kAll) return verdict;
+      verdict = check_enforced_limits(state, job, (*line)->shape.terms(), *named.pool);
+    if (!verdict && named.outright && enforcement == Policy::Enforcement::kAll) return fail(verdict.error());
     if (!verdict && first_refusal) first_refusal = verdict;
-    if (verdict || named.outright) names.push_back(partition.name());
-    if (verdict && !size) {
+    if (verdict && first == nullptr) {
+      first = named.pool;
       size = job.requested();
-      job.set_time_limit_minutes(time_limit_in(job.spec(), partition));
     }
   }
-  if (!size) return first_refusal;
-  *job.mutable_requested() = *size;
-  job.mutable_spec()->set_partitions(join(names, ","));
-  return {};
-}
-
-// A job that names no time, or a range of times, gets the most that its limits allow.
-void fit_time_to_limits(State& state, const Pool& pool, pb::JobRecord& job) {
-  const Claim claim = claim_of(state, job);
-  const std::optional<Minutes> longest = state.scheduler.gate().quotas().longest_time(claim);
-  if (!longest) return;
-  const pb::JobSpec& spec = job.spec();
-  const bool too_long = !claim.time_limit || *claim.time_limit > *longest;
-  const bool may_be_cut = spec.min_time_minutes() != 0 && Minutes{spec.min_time_minutes()} <= *longest;
-  const bool passes_partition =
-      claim.terms.has(pb::Qos::PARTITION_TIME_LIMIT) && !pool.partition.has_default_time_minutes();
-  if (spec.has_time_limit_minutes() ? too_long && may_be_cut : too_long || passes_partition) {
-    job.set_time_limit_minutes(static_cast<std::uint32_t>(longest->count()));
-    job.mutable_spec()->set_time_limit_minutes(job.time_limit_minutes());
-  }
+  if (first == nullptr) return fail(first_refusal.error());
+  *job.mutable_requested() = size;
+  return first;
 }
 
 Status check_deadline(const State& state, const pb::JobRecord& job) {
@@ -134,31 +162,28 @@ Status check_deadline(const State& state, const pb::JobRecord& job) {
                  "lower --time, or move --deadline");
 }
 
-Status admit_to(State& state, const Caller& caller, std::span<const NamedPool> named, pb::JobRecord& job) {
+Status admit_to(State& state, const Caller& caller, std::span<const NamedPool> named, Scrutiny scrutiny,
+                pb::JobRecord& job) {
   std::vector<const Pool*> all;
-  all.reserve(named.size());
-  for (const NamedPool& each : named) all.push_back(each.pool);
+  std::vector<std::string_view> names;
+  for (const NamedPool& each : named) {
+    all.push_back(each.pool);
+    names.emplace_back(each.pool->partition.name());
+  }
+  if (scrutiny.partitions) job.mutable_spec()->set_partitions(join(names, ","));
   SPUR_CHECK(settle_account(state, all, job));
-  if (const pb::Reservation* reservation = reservation_of(state, job.spec()))
+  if (const pb::Reservation* reservation = scrutiny.reservation ? reservation_of(state, job.spec()) : nullptr)
     SPUR_CHECK(check_may_use(state, *reservation, job, caller));
 
-  std::vector<NamedPool> open;
-  Status access;
-  for (const NamedPool& each : named) {
-    access = check_access(state, caller, job, *each.pool);
-    if (access) open.push_back(each);
-  }
-  if (open.empty()) return access;
-
-  const Pool& first = *open.front().pool;
+  const std::vector<NamedPool> open = SPUR_TRY(admitting_pools(state, caller, named, scrutiny, job));
   SPUR_CHECK(check_names(state, job.spec().resources()));
-  fill_default_memory(state.policy(), first.partition, *job.mutable_spec()->mutable_resources());
-  SPUR_CHECK(size_job(state, open, job));
+  const Pool& first = *SPUR_TRY(size_job(state, open, job));
+  note_default_memory(state, first, job);
   job.set_billing(
       static_cast<std::uint64_t>(Tariff(first.partition, state.policy().priority).billing(requested_counts(job))));
-  if (state.policy().accounting.limits) fit_time_to_limits(state, first, job);
+  job.set_time_limit_minutes(time_limit_in(state, job, first));
   SPUR_CHECK(check_submit_limits(state, {&job, 1}));
-  return check_deadline(state, job);
+  return scrutiny.deadline ? check_deadline(state, job) : Status();
 }
 
 // With the message of the first refusal, and the first few causes.
@@ -194,7 +219,8 @@ Result<std::vector<NamedPool>> pools_for(State& state, const Caller& caller, con
       continue;
     }
     pb::JobRecord alone = job;
-    if (Status admitted = admit_to(state, caller, {&named, 1}, alone); !admitted) {
+    if (Status admitted = admit_to(state, caller, {&named, 1}, {}, alone); !admitted) {
+      if (admitted.error().code == Errc::kBusy) return fail(admitted.error());
       refusals.push_back(std::move(admitted.error()));
     } else {
       (rounds_share_up_to_a_card(state, alone, *named.pool) ? last_resorts : pools).push_back(named);
@@ -207,6 +233,21 @@ Result<std::vector<NamedPool>> pools_for(State& state, const Caller& caller, con
     if (pool.partition.is_default()) return std::vector{NamedPool{&pool}};
   }
   return refusal("No partition specified or system default partition", "", partition_choices(state));
+}
+
+Result<std::vector<NamedPool>> pools_entered(const State& state, const pb::JobRecord& job) {
+  std::vector<NamedPool> pools;
+  for (const std::string_view name : partitions_open_to(job)) {
+    if (const Pool* pool = state.find_pool(name)) pools.push_back({pool});
+  }
+  if (!pools.empty()) return pools;
+  return refusal("Invalid partition name specified", "the job's partition is gone", partition_choices(state));
+}
+
+Failed over_a_limit(Breach breach) {
+  return fail(Error{.message = "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)",
+                    .cause = std::move(breach.cause),
+                    .preface = std::move(breach.reason)});
 }
 
 }  // namespace
@@ -266,7 +307,7 @@ Status check_spec(const pb::JobSpec& spec) {
   return {};
 }
 
-Status admit(State& state, const Caller& caller, pb::JobRecord& job) {
+Status admit(State& state, const Caller& caller, pb::JobRecord& job, Scrutiny scrutiny) {
   pb::JobSpec& spec = *job.mutable_spec();
   SPUR_CHECK(check_spec(spec));
   if (!spec.has_requeue()) spec.set_requeue(state.policy().requeue);
@@ -274,8 +315,9 @@ Status admit(State& state, const Caller& caller, pb::JobRecord& job) {
   if (!spec.licenses().empty()) spec.set_licenses(SPUR_TRY(check_licenses(state.policy(), spec.licenses())));
   const pb::Reservation* reservation = SPUR_TRY(named_reservation(state, spec));
   if (reservation != nullptr && spec.partitions().empty()) spec.set_partitions(reservation->partition());
-  const std::vector<NamedPool> pools = SPUR_TRY(pools_for(state, caller, job));
-  return admit_to(state, caller, pools, job);
+  const std::vector<NamedPool> pools =
+      SPUR_TRY(scrutiny.partitions ? pools_for(state, caller, job) : pools_entered(state, job));
+  return admit_to(state, caller, pools, scrutiny, job);
 }
 
 Status check_submit_limits(State& state, std::span<const pb::JobRecord> jobs) {
@@ -283,10 +325,15 @@ Status check_submit_limits(State& state, std::span<const pb::JobRecord> jobs) {
   std::vector<Gate::Entrant> entrants;
   for (const pb::JobRecord& job : jobs) entrants.push_back({claim_of(state, job), jobs_in(job), JobId{job.id()}});
   std::optional<Breach> breach = state.scheduler.gate().bars_submission(entrants);
-  if (!breach) return {};
-  return fail(Error{.message = "Job violates accounting/QOS policy (job submit limit, user's size and/or time limits)",
-                    .cause = std::move(breach->cause),
-                    .preface = std::move(breach->reason)});
+  return breach ? over_a_limit(std::move(*breach)) : Status();
+}
+
+Status check_component_limits(State& state, std::span<const pb::JobRecord> components) {
+  SPUR_CHECK(check_submit_limits(state, components));
+  std::vector<Claim> claims;
+  for (const pb::JobRecord& component : components) claims.push_back(claim_of(state, component));
+  std::optional<Breach> breach = state.scheduler.gate().quotas().bars_together(claims);
+  return breach ? over_a_limit(std::move(*breach)) : Status();
 }
 
 }  // namespace spur

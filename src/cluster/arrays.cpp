@@ -80,10 +80,12 @@ Job& split_off(State& state, Job& shared, const IndexSet& tasks) {
     index_in_array(state, shared);
     return shared;
   }
+  // The copy must not get the shared record's ranges: a list keeps the memory of all that it has ever held.
+  shared.record().mutable_array()->clear_waiting();
+  pb::JobRecord record = shared.record();
   *shared.record().mutable_array()->mutable_waiting() = left.to_ranges();
   rerank(state, shared);
 
-  pb::JobRecord record = shared.record();
   record.set_id(number(next_job_id(state)));
   set_tasks(*record.mutable_array(), tasks);
   return add_job(state, std::move(record));
@@ -92,7 +94,7 @@ Job& split_off(State& state, Job& shared, const IndexSet& tasks) {
 std::optional<JobId> record_of_task(const State& state, const Array& array, std::uint32_t task) {
   if (const auto own = array.by_task.find(task); own != array.by_task.end()) return own->second;
   for (const JobId id : array.shared) {
-    if (IndexSet(state.jobs.at(id).record().array().waiting()).contains(task)) return id;
+    if (ranges_contain(state.jobs.at(id).record().array().waiting(), task)) return id;
   }
   return std::nullopt;
 }

@@ -9,6 +9,7 @@
 #include "cluster/gpu_faults.hpp"
 #include "cluster/gpu_use.hpp"
 #include "cluster/job_life.hpp"
+#include "cluster/known_users.hpp"
 #include "cluster/node_links.hpp"
 #include "cluster/nodes.hpp"
 #include "cluster/queueing.hpp"
@@ -47,6 +48,8 @@ void do_chore(State& state, Chore chore) {
       return;
     case Chore::kChargeUsage:
       return tend_usage(state);
+    case Chore::kFencing:
+      return tend_fencing(state);
     case Chore::kReservations:
       return tend_reservations(state);
     case Chore::kSamples:
@@ -110,7 +113,7 @@ Cluster::~Cluster() = default;
 void Cluster::on_request(const Caller& caller, pb::Request request, Time now) {
   state_->now = now;
   catch_up(*state_);
-  handle_request(*state_, {caller, request});
+  handle_request(*state_, {with_known_name(*state_, caller), request});
 }
 
 void Cluster::on_session_end(SessionId session, bool closed, Time now) {
@@ -138,6 +141,20 @@ void Cluster::on_prolog_end(RunId run, const Status& outcome, Time now) {
   take_prolog_outcome(*state_, run, outcome);
 }
 
+void Cluster::on_outcomes(JobId job, Outcomes outcomes, Time now) {
+  state_->now = now;
+  catch_up(*state_);
+  take_outcomes(*state_, job, std::move(outcomes));
+  catch_up(*state_);
+  state_->departed.answers.clear();
+}
+
+void Cluster::on_clock_step(Time now) {
+  for (Node& node : state_->nodes) node.heard_at = now;
+  state_->fencing.roll_call.called_at = {};
+  state_->remind(Chore::kFencing, now);
+}
+
 Effects Cluster::settle(Time now) {
   State& state = *state_;
   state.now = now;
@@ -161,10 +178,22 @@ std::optional<Time> Cluster::next_wake() const {
 
 void Cluster::note_time_taken(std::chrono::microseconds time) { count_round(*state_, time); }
 
-bool Cluster::needs_groups() const {
-  return reservations_name_groups(*state_) ||
-         std::any_of(state_->pools.begin(), state_->pools.end(),
-                     [](const Pool& pool) { return !pool.partition.allow_groups().empty(); });
+CallerNeeds Cluster::needs(uid_t uid, const pb::Request& request) const {
+  const State& state = *state_;
+  const auto any_partition = [&](auto has_rule) {
+    return std::any_of(state.pools.begin(), state.pools.end(),
+                       [&](const Pool& pool) { return has_rule(pool.partition); });
+  };
+  const bool submits = request.has_submit() || request.has_set_crontab();
+  const bool decides = submits || request.act_on_jobs().action() == pb::ActOnJobs::UPDATE;
+  const bool tries_out = request.has_explain_job() || request.has_list_free();
+  const bool lists = request.has_list_jobs() || request.has_list_nodes() || request.has_list_reservations();
+  if (!decides && !tries_out && !lists) return {};
+  const bool has_group_rules = reservations_name_groups(state) ||
+                               any_partition([](const pb::Partition& it) { return !it.allow_groups().empty(); });
+  return {.groups = !is_owner(state, {.uid = uid}) && (submits || has_group_rules),
+          .machine = !lists && any_partition([](const pb::Partition& it) { return !it.alloc_nodes().empty(); }),
+          .decides_access = decides && has_group_rules};
 }
 
 }  // namespace spur

@@ -9,6 +9,7 @@
 #include "base/result.hpp"
 #include "base/time.hpp"
 #include "cluster/effects.hpp"
+#include "model/outcome.hpp"
 #include "model/site.hpp"
 
 namespace spur {
@@ -20,6 +21,7 @@ struct Identity {
   std::string host;
   uid_t uid = 0;                    // If not root or `slurm_user`, the cluster serves this user alone.
   std::optional<uid_t> slurm_user;  // An administrator, like root and `uid`.
+  std::string spare_key;            // 32 random bytes, which become the witnesses' key if the store has none.
 };
 
 class Cluster {
@@ -39,6 +41,9 @@ class Cluster {
   void on_link_end(LinkId link, Time now);
 
   void on_prolog_end(RunId run, const Status& outcome, Time now);
+  void on_outcomes(JobId job, Outcomes outcomes, Time now);
+  // The wall clock has been set, so it says nothing about how long a node has been silent.
+  void on_clock_step(Time now);
 
   // Does what has fallen due, starts what can start, and hands over all effects since the last call. To be called after
   // each batch of inputs, and at next_wake().
@@ -47,7 +52,7 @@ class Cluster {
   // How long the last settle() took, for sdiag.
   void note_time_taken(std::chrono::microseconds time);
 
-  bool needs_groups() const;
+  CallerNeeds needs(uid_t uid, const pb::Request& request) const;
 
   // Makes way for a Cluster that is to be loaded with `next`. Straight after a settle(), it returns the last records to
   // commit, with the receipt of the request if there is one. It refuses, and changes nothing, if jobs would be lost.

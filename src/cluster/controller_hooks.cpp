@@ -22,6 +22,7 @@ void turn_back(State& state, Job& job, const Error& why) {
   for (Job* component : state.components(job)) {
     if (component->active()) end_job(state, *component, {.state = outcome, .reason = std::string(kPrologFailure)});
   }
+  count_failed_launch(state, job);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "cluster/admission.hpp"
 #include "cluster/job_life.hpp"
+#include "cluster/known_users.hpp"
 #include "cluster/submit.hpp"
 #include "syntax/cron_schedule.hpp"
 
@@ -116,6 +117,7 @@ Answer set_crontab(State& state, const Call& call) {
   SPUR_CHECK(check_crontab_access(state, call.caller, request.uid()));
   std::vector<pb::JobRecord> records = SPUR_TRY(admit_crontab(state, call.caller, request));
 
+  if (!records.empty()) remember_user(state, call.caller, records.front());
   const pb::Crontab old = crontab_of(state, request.uid());
   pb::Crontab table;
   table.set_uid(request.uid());

@@ -14,7 +14,7 @@ enum class Verdict { kWaiting, kMet, kFailed };
 struct Progress {
   std::optional<Time> started;  // Or was cancelled.
   bool finished = false;
-  std::optional<bool> succeeded;  // Unknown once it has left the queue.
+  std::optional<bool> succeeded;  // Unknown if even the history has lost it.
 };
 
 Progress progress_of(const Job& job) {
@@ -32,13 +32,23 @@ Progress progress_of(const State& state, const Array& array) {
   return progress;
 }
 
-Progress progress_of(const State& state, JobId id, std::optional<std::uint32_t> task) {
-  const Progress gone{.started = Time{}, .finished = true};
+// Nothing if the job, or that task of it, has left the queue.
+std::optional<Progress> progress_in_queue(const State& state, JobId id, std::optional<std::uint32_t> task) {
   const auto array = state.arrays.find(id);
-  if (array == state.arrays.end()) return state.jobs.contains(id) ? progress_of(state.jobs.at(id)) : gone;
+  if (array == state.arrays.end())
+    return state.jobs.contains(id) ? std::optional(progress_of(state.jobs.at(id))) : std::nullopt;
   if (!task) return progress_of(state, array->second);
-  if (const auto record = record_of_task(state, array->second, *task)) return progress_of(state.jobs.at(*record));
-  return {.started = Time{}, .finished = true, .succeeded = !array->second.outcome.failed()};
+  const std::optional<JobId> record = record_of_task(state, array->second, *task);
+  return record ? std::optional(progress_of(state.jobs.at(*record))) : std::nullopt;
+}
+
+bool has_departed_tasks(const State& state, JobId id) {
+  const auto array = state.arrays.find(id);
+  if (array == state.arrays.end()) return !state.jobs.contains(id);
+  std::size_t in_queue = array->second.by_task.size();
+  for (const JobId shared : array->second.shared) in_queue += state.jobs.at(shared).glance(jobs_in);
+  const auto count = [](const pb::JobRecord& task) { return task.array().count(); };
+  return in_queue < state.jobs.at(*array->second.records.begin()).glance(count);
 }
 
 std::optional<std::uint32_t> task_named(const pb::Dependency& dependency, const Job& dependent) {
@@ -60,10 +70,40 @@ bool has_namesake_ahead(const State& state, const Job& job) {
   });
 }
 
-Verdict judge(const State& state, const pb::Dependency& dependency, const Job& job) {
+// It has got nowhere for as long as the history has yet to answer.
+Progress progress_in_history(State& state, pb::Dependency& dependency, const Job& dependent) {
+  const bool only_has_to_start = dependency.kind() == pb::Dependency::AFTER;
+  if (only_has_to_start && (dependency.delay_minutes() == 0 || dependency.start_time() != 0))
+    return {.started = from_epoch(dependency.start_time())};
+  if (dependency.kind() == pb::Dependency::AFTER_ANY) return {.finished = true};
+  const JobId id{dependency.job()};
+  const Outcomes* outcomes = outcomes_of(state, id, dependent.id());
+  if (outcomes == nullptr) return {};
+  const std::optional<std::uint32_t> task = task_named(dependency, dependent);
+  Outcome outcome = task ? outcomes->of_task(*task) : outcomes->whole();
+  if (!outcome.known && !dependency.has_array_task()) {
+    // A task that has no counterpart waits for the whole array.
+    if (const std::optional<Progress> whole = progress_in_queue(state, id, std::nullopt)) return *whole;
+    outcome = outcomes->whole();
+  }
+  if (only_has_to_start) dependency.set_start_time(outcome.start_time);
+  return {.started = from_epoch(outcome.start_time),
+          .finished = true,
+          .succeeded = outcome.known ? std::optional(outcome.succeeded) : std::nullopt};
+}
+
+Verdict judge(State& state, pb::Dependency& dependency, const Job& job) {
   if (dependency.kind() == pb::Dependency::SINGLETON)
     return has_namesake_ahead(state, job) ? Verdict::kWaiting : Verdict::kMet;
-  const Progress progress = progress_of(state, JobId{dependency.job()}, task_named(dependency, job));
+  const JobId id{dependency.job()};
+  // Some of a shared record's tasks may be about to get a record of their own.
+  if (const auto asked = state.departed.questions.find(id);
+      asked != state.departed.questions.end() && asked->second.contains(job.id()))
+    return dependency.failed() ? Verdict::kFailed : Verdict::kWaiting;
+  const std::optional<Progress> in_queue = progress_in_queue(state, id, task_named(dependency, job));
+  // A failure is judged again only while its job is in the queue, from where it can still be requeued.
+  if (!in_queue && dependency.failed()) return Verdict::kFailed;
+  const Progress progress = in_queue ? *in_queue : progress_in_history(state, dependency, job);
   if (dependency.kind() == pb::Dependency::AFTER) {
     const bool due = progress.started && *progress.started + Minutes{dependency.delay_minutes()} <= state.now;
     return due ? Verdict::kMet : Verdict::kWaiting;
@@ -98,10 +138,6 @@ Status check_target(const State& state, const pb::Dependency& dependency) {
     return dependency_problem(fmt::format("there has never been a job {}", dependency.job()));
   }
   const bool known = state.jobs.contains(id) || state.arrays.contains(id);
-  if (!known && dependency.kind() != pb::Dependency::AFTER && dependency.kind() != pb::Dependency::AFTER_ANY) {
-    return dependency_problem(
-        fmt::format("job {} left the queue more than MinJobAge ago; sacct shows how it ended", dependency.job()));
-  }
   if (known && dependency.has_array_task() && !state.arrays.contains(id)) {
     return dependency_problem(fmt::format("job {} is not an array", dependency.job()));
   }
@@ -115,14 +151,11 @@ bool pairs_with(const Job& job, JobId array) {
   });
 }
 
-// Tasks whose counterparts have finished can no longer share a record with those that still wait.
 void split_counterparts(State& state, Job& waiting, const Job& finished) {
+  if (!waiting.pending() || !is_array_remainder(waiting.record())) return;
   const pb::ArrayPlace& place = finished.record().array();
-  if (!waiting.pending() || !is_array_remainder(waiting.record()) || !pairs_with(waiting, JobId{place.job()})) return;
-  const IndexSet done = place.has_task() ? IndexSet({{place.task(), place.task(), 1}}) : IndexSet(place.waiting());
-  for (const std::uint32_t task : done.intersection(IndexSet(waiting.record().array().waiting())).indexes()) {
-    split_off(state, waiting, IndexSet({{task, task, 1}}));
-  }
+  spur::split_counterparts(state, waiting, JobId{place.job()},
+                           place.has_task() ? IndexSet({{place.task(), place.task(), 1}}) : IndexSet(place.waiting()));
 }
 
 void join_namesakes(State& state, const Job& job, bool is_singleton) {
@@ -150,19 +183,26 @@ Result<pb::Dependencies> read_dependencies(State& state, std::string_view text, 
   return dependencies;
 }
 
+void split_counterparts(State& state, Job& waiting, JobId array, const IndexSet& finished) {
+  if (!waiting.pending() || !is_array_remainder(waiting.record()) || !pairs_with(waiting, array)) return;
+  for (const std::uint32_t task : finished.intersection(IndexSet(waiting.record().array().waiting())).indexes()) {
+    split_off(state, waiting, IndexSet({{task, task, 1}}));
+  }
+}
+
 void watch_dependencies(State& state, Job& job) {
   bool is_singleton = false;
   std::vector<JobId> paired;
   for (const pb::Dependency& dependency : job.record().dependencies().list()) {
     const JobId target{dependency.job()};
     is_singleton |= dependency.kind() == pb::Dependency::SINGLETON;
+    const bool is_paired = dependency.kind() == pb::Dependency::AFTER_CORRESPONDING && is_array_remainder(job.record());
+    if (is_paired && has_departed_tasks(state, target)) outcomes_of(state, target, job.id());
     if (!state.jobs.contains(target) && !state.arrays.contains(target)) continue;
     state.dependents[target].insert(job.id());
-    if (dependency.kind() == pb::Dependency::AFTER_CORRESPONDING && state.arrays.contains(target))
-      paired.push_back(target);
+    if (is_paired && state.arrays.contains(target)) paired.push_back(target);
   }
   join_namesakes(state, job, is_singleton);
-  if (!is_array_remainder(job.record())) return;
   for (const JobId array : paired) {
     for (const Job* counterpart : state.family(array)) {
       if (counterpart->finished()) split_counterparts(state, job, *counterpart);
@@ -191,9 +231,9 @@ void settle_dependencies(State& state, Job& job) {
   google::protobuf::RepeatedPtrField<pb::Dependency> left;
   bool changed = false;
   for (pb::Dependency dependency : dependencies.list()) {
-    // A failure is judged again while its job is known, since that may have been requeued.
-    const bool forgotten = dependency.failed() && state.family(JobId{dependency.job()}).empty();
-    const Verdict verdict = forgotten ? Verdict::kFailed : judge(state, dependency, job);
+    const std::int64_t start_time = dependency.start_time();
+    const Verdict verdict = judge(state, dependency, job);
+    changed |= start_time != dependency.start_time();
     changed |= verdict == Verdict::kMet || dependency.failed() != (verdict == Verdict::kFailed);
     dependency.set_failed(verdict == Verdict::kFailed);
     if (verdict != Verdict::kMet) left.Add(std::move(dependency));
@@ -217,9 +257,11 @@ std::optional<Time> delayed_dependency_due(const State& state, const Job& job) {
   std::optional<Time> first;
   for (const pb::Dependency& dependency : job.record().dependencies().list()) {
     if (dependency.kind() != pb::Dependency::AFTER) continue;
-    if (const auto started = progress_of(state, JobId{dependency.job()}, task_named(dependency, job)).started) {
-      first = std::min(first.value_or(Time::max()), *started + Minutes{dependency.delay_minutes()});
-    }
+    const std::optional<Progress> progress =
+        progress_in_queue(state, JobId{dependency.job()}, task_named(dependency, job));
+    std::optional<Time> started = progress ? progress->started : std::nullopt;
+    if (!progress && dependency.start_time() != 0) started = from_epoch(dependency.start_time());
+    if (started) first = std::min(first.value_or(Time::max()), *started + Minutes{dependency.delay_minutes()});
   }
   return first;
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "cluster/state.hpp"
+#include "model/index_set.hpp"
 
 namespace spur {
 
@@ -22,6 +23,10 @@ void settle_dependencies(State& state, Job& job);
 bool never_satisfied(const pb::Dependencies& dependencies);
 // When an "after:JOB+MINUTES" will be met.
 std::optional<Time> delayed_dependency_due(const State& state, const Job& job);
+
+// Gives a record of its own to each task of `waiting` whose counterpart under aftercorr is among the `finished` tasks
+// of `array`, since it can no longer share one with those that still wait.
+void split_counterparts(State& state, Job& waiting, JobId array, const IndexSet& finished);
 
 // The job has started, or finished.
 void wake_dependents(State& state, const Job& job);

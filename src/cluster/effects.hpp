@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/log.hpp"
+#include "cluster/visibility.hpp"
 #include "model/ids.hpp"
 #include "proto/client.pb.h"
 #include "proto/node.pb.h"
@@ -25,8 +26,19 @@ struct Caller {
   SessionId session{};
   uid_t uid = 0;
   gid_t gid = 0;
-  std::string user;                 // Its name on the controller's machine, or else its number.
-  std::vector<std::string> groups;  // By name, and only while Cluster::needs_groups().
+  std::string user;  // Its name on the controller's machine, or else its number.
+  // Its groups by name and by number, for the requests that Cluster::needs() says depend on them.
+  std::vector<std::string> groups;
+  std::vector<gid_t> gids;
+  bool groups_known = true;          // False if the user directory has not answered.
+  std::vector<std::string> machine;  // The names and the address of the machine that it came from, likewise.
+};
+
+// What has to be found out about a caller before its request can be judged.
+struct CallerNeeds {
+  bool groups = false;
+  bool machine = false;
+  bool decides_access = false;  // What the request is granted will last, so the answers should be fresh.
 };
 
 struct AgentLink {
@@ -51,6 +63,7 @@ struct Effects {
   struct Lookup {
     Caller caller;
     pb::Request request;
+    Visibility visibility;
   };
   struct Mail {
     std::optional<std::string> recipient;  // Else the user.
@@ -72,6 +85,7 @@ struct Effects {
   std::vector<Order> orders;  // To be sent before the replies.
   std::vector<Reply> replies;
   std::vector<Lookup> lookups;
+  std::vector<JobId> outcome_questions;  // Cluster::on_outcomes() is to be told what the history has of each.
   std::vector<Mail> mail;
   std::vector<Hook> hooks;
   std::vector<Note> notes;

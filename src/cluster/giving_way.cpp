@@ -90,6 +90,8 @@ bool in_grace(const pb::JobRecord& job) {
 
 std::shared_ptr<const Occupant> occupant_of(const State& state, const pb::JobRecord& job) {
   if (state.policy().preemption.by == PreemptionRules::By::kNothing) return nullptr;
+  // A job that should long have left is no victim, and no preemptor may wait for it.
+  if (has_ended(job.state()) && state.now >= overdue_at(state, job)) return nullptr;
   const Treatment treatment = treatment_of(state, job);
   const Pool* pool = own_pool(state, job);
   return std::make_shared<Occupant>(Occupant{.tier = pool == nullptr ? 0 : pool->partition.priority_tier(),

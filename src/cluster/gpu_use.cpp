@@ -31,20 +31,22 @@ Result<std::vector<bool>> nodes_to_watch(const State& state, const pb::JobFilter
 }
 
 // Returns which GPUs have a job that the filter picks.
-std::vector<bool> add_gpu_holders(const State& state, const Machine& machine, const pb::JobFilter& filter,
-                                  pb::NodeGpuUse& node) {
+std::vector<bool> add_gpu_holders(const State& state, const Machine& machine, const Visibility& visibility,
+                                  const pb::JobFilter& filter, pb::NodeGpuUse& node) {
   std::vector<bool> picked(node.gpus_size());
   for (const auto& [id, holding] : machine.holdings) {
     for (const pb::GpuShare& share : holding.tenancy.share.gpus()) {
       if (share.index() >= picked.size()) continue;
       const pb::JobRecord& job = state.jobs.at(id).record();
       pb::GpuUse::Holder& holder = *node.mutable_gpus(static_cast<int>(share.index()))->add_holders();
+      holder.set_shards(share.shards());
+      holder.set_start_time(job.start_time());
+      // Of a job that the caller may not see, it learns only that the GPU is taken.
+      if (!visibility.sees_job(job)) continue;
       holder.set_job(job.id());
       holder.set_shown_id(format_job_id(job));
       holder.set_name(job.spec().name());
       holder.set_user(job.user());
-      holder.set_shards(share.shards());
-      holder.set_start_time(job.start_time());
       if (matches(filter, job)) picked[share.index()] = true;
     }
   }
@@ -64,11 +66,17 @@ void add_gpu_readings(const State& state, const Node& node, pb::NodeGpuUse& use)
       longest_held = std::max(longest_held, to_epoch(node.gpus_read_at) - holder.start_time());
     }
     *gpu.mutable_reading() = reading;
+    auto& tenants = *gpu.mutable_reading()->mutable_tenants();
+    const auto is_unnamed = [&](const pb::GpuTenant& tenant) {
+      return std::none_of(gpu.holders().begin(), gpu.holders().end(),
+                          [&](const pb::GpuUse::Holder& holder) { return holder.job() == tenant.job(); });
+    };
+    tenants.erase(std::remove_if(tenants.begin(), tenants.end(), is_unnamed), tenants.end());
     gpu.mutable_reading()->set_idle_seconds(static_cast<std::uint32_t>(std::min(idle, longest_held)));
   }
 }
 
-pb::NodeGpuUse gpu_use_of(State& state, NodeId id, const pb::JobFilter& jobs) {
+pb::NodeGpuUse gpu_use_of(State& state, NodeId id, const Visibility& visibility, const pb::JobFilter& jobs) {
   const Node& node = state.node(id);
   const Machine& machine = state.machine(id);
   pb::NodeGpuUse use;
@@ -86,7 +94,7 @@ pb::NodeGpuUse gpu_use_of(State& state, NodeId id, const pb::JobFilter& jobs) {
     if (std::cmp_less(fault.index(), use.gpus_size()))
       *use.mutable_gpus(static_cast<int>(fault.index()))->mutable_fault() = fault;
   }
-  const std::vector<bool> picked = add_gpu_holders(state, machine, jobs, use);
+  const std::vector<bool> picked = add_gpu_holders(state, machine, visibility, jobs, use);
   add_gpu_readings(state, node, use);
   if (jobs.ByteSizeLong() == 0) return use;
   auto& gpus = *use.mutable_gpus();
@@ -104,10 +112,15 @@ void take_gpu_readings(State& state, NodeId id, const pb::GpuReadings& readings)
 
 Answer list_gpu_use(State& state, const Call& call) {
   const pb::ListGpuUse& request = call.request.list_gpu_use();
+  const Visibility visibility(state, call.caller);
+  if (visibility.hidden().partitions && !request.filter().partitions().empty())
+    return denied("PrivateData hides the partitions");
   const std::vector<bool> wanted = SPUR_TRY(nodes_to_watch(state, request.filter()));
   pb::JobFilter jobs = request.filter();
   jobs.clear_nodes();
   jobs.clear_partitions();
+  // Without the nodes, a user still sees what their own jobs' GPUs do.
+  if (visibility.hidden().nodes) jobs.mutable_uids()->Assign(&call.caller.uid, &call.caller.uid + 1);
 
   pb::Reply reply;
   pb::GpuUseList& list = *reply.mutable_gpu_use();
@@ -122,7 +135,7 @@ Answer list_gpu_use(State& state, const Call& call) {
     const Machine& machine = state.machine(*id);
     if (!wanted[number(*id)] || machine.hardware.gpus().empty()) continue;
     work += machine.hardware.gpus_size() + machine.holdings.size();
-    pb::NodeGpuUse use = gpu_use_of(state, *id, jobs);
+    pb::NodeGpuUse use = gpu_use_of(state, *id, visibility, jobs);
     if (!use.gpus().empty()) *list.add_nodes() = std::move(use);
   }
   if (id != order.end()) list.set_next(state.machine(*std::prev(id)).name);

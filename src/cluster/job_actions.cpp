@@ -42,7 +42,7 @@ class JobAction {
       case pb::ActOnJobs::REQUEUE:
         return requeue(job, pb::NOT_HELD);
       case pb::ActOnJobs::REQUEUE_HOLD:
-        return requeue(job, pb::HELD_BY_USER);
+        return requeue(job, request_.special_exit() ? pb::HELD_FOR_EXIT_CODE : pb::HELD_BY_USER);
       case pb::ActOnJobs::SUSPEND:
         return suspend(job);
       case pb::ActOnJobs::RESUME:
@@ -103,7 +103,7 @@ class JobAction {
                         .cure = "`scontrol update JobId=ID Requeue=1` allows it"});
     }
     if (job.record().has_het() && state_.components(job).size() != job.record().het().size()) return unknown_job();
-    if (job.record().hold() == pb::HELD_BY_ADMIN && !is_operator(state_, caller_))
+    if (is_admin_hold(job.record().hold()) && !is_operator(state_, caller_))
       return denied("an administrator has held the job");
     requeue_job(state_, job, hold);
     return {};
@@ -142,6 +142,10 @@ class JobAction {
   const pb::ActOnJobs& request_;
 };
 
+bool is_beside_the_point(const Error& error) {
+  return error.code == Errc::kFinished || error.code == Errc::kBusy || error.code == Errc::kNotFound;
+}
+
 // An id that stands for several records succeeds if the action applied to any, and none was refused for a real cause.
 Status act_on_selection(State& state, const Call& call, const QueueFilter& others, const pb::JobSelector& selector) {
   std::vector<Job*> jobs = select_jobs(state, selector);
@@ -164,8 +168,7 @@ Status act_on_selection(State& state, const Call& call, const QueueFilter& other
     Status outcome = JobAction(state, call).apply(*job, step);
     applied |= outcome.has_value();
     if (outcome) continue;
-    const Errc code = outcome.error().code;
-    if (code != Errc::kFinished && code != Errc::kBusy && code != Errc::kNotFound) return outcome;
+    if (!is_beside_the_point(outcome.error())) return outcome;
     beside_the_point = outcome;
   }
   return applied ? Status{} : beside_the_point;
@@ -177,6 +180,70 @@ void add_refusal(pb::Acted& acted, const pb::JobSelector& selector, const Error&
   *refusal.mutable_failure() = to_failure(error);
 }
 
+bool names_only_tasks(const pb::JobSelector& selector) {
+  return !selector.tasks().empty() && !selector.has_step() && !selector.has_het_offset();
+}
+
+// For each array that several ids name tasks of, those of the tasks that still share a record.
+std::map<JobId, IndexSet> waiting_tasks_named(const State& state, const pb::JobFilter& filter) {
+  std::map<JobId, std::vector<const pb::JobSelector*>> by_array;
+  for (const pb::JobSelector& selector : filter.jobs()) {
+    if (names_only_tasks(selector) && state.arrays.contains(JobId{selector.job()}))
+      by_array[JobId{selector.job()}].push_back(&selector);
+  }
+  std::map<JobId, IndexSet> named;
+  for (const auto& [array, selectors] : by_array) {
+    if (selectors.size() == 1) continue;
+    IndexRanges listed;
+    IndexRanges waiting;
+    for (const pb::JobSelector* selector : selectors) listed.MergeFrom(selector->tasks());
+    for (const JobId id : state.arrays.at(array).shared) {
+      if (state.jobs.at(id).pending()) waiting.MergeFrom(state.jobs.at(id).record().array().waiting());
+    }
+    named[array] = IndexSet(listed).intersection(IndexSet(waiting));
+  }
+  return named;
+}
+
+// The waiting tasks of an array are dealt with all at once, or each would cost a record and a copy of all the others.
+void act_on_ids(State& state, const Call& call, const QueueFilter& others, pb::Acted& acted) {
+  const pb::ActOnJobs& request = call.request.act_on_jobs();
+  std::vector<const pb::JobSelector*> selectors(request.filter().jobs().pointer_begin(),
+                                                request.filter().jobs().pointer_end());
+  // The job that goes to the top last ends up first.
+  if (request.action() == pb::ActOnJobs::TOP) std::reverse(selectors.begin(), selectors.end());
+  std::map<JobId, IndexSet> waiting;
+  if (request.action() != pb::ActOnJobs::TOP) waiting = waiting_tasks_named(state, request.filter());
+  std::map<JobId, Status> outcomes;
+  for (const auto& [array, tasks] : waiting) {
+    pb::JobSelector together;
+    together.set_job(number(array));
+    *together.mutable_tasks() = tasks.to_ranges();
+    if (!tasks.empty()) outcomes[array] = act_on_selection(state, call, others, together);
+  }
+  for (const pb::JobSelector* selector : selectors) {
+    const JobId id{selector->job()};
+    pb::JobSelector rest = *selector;
+    Status outcome;
+    bool has_waiting_tasks = false;
+    if (names_only_tasks(*selector) && outcomes.contains(id)) {
+      const IndexSet own(selector->tasks());
+      const IndexSet left = own.without(waiting.at(id));
+      *rest.mutable_tasks() = left.to_ranges();
+      has_waiting_tasks = left.size() != own.size();
+      if (has_waiting_tasks) outcome = outcomes.at(id);
+    }
+    if (!has_waiting_tasks) {
+      outcome = act_on_selection(state, call, others, *selector);
+    } else if (!rest.tasks().empty()) {
+      const Status of_rest = act_on_selection(state, call, others, rest);
+      if (of_rest ? !outcome && is_beside_the_point(outcome.error()) : !is_beside_the_point(of_rest.error()))
+        outcome = of_rest;
+    }
+    if (!outcome) add_refusal(acted, *selector, outcome.error());
+  }
+}
+
 }  // namespace
 
 Answer act_on_jobs(State& state, const Call& call) {
@@ -184,11 +251,10 @@ Answer act_on_jobs(State& state, const Call& call) {
   const QueueFilter others(filter);
   pb::Reply reply;
   pb::Acted& acted = *reply.mutable_acted();
-  for (const pb::JobSelector& selector : filter.jobs()) {
-    if (const Status outcome = act_on_selection(state, call, others, selector); !outcome)
-      add_refusal(acted, selector, outcome.error());
+  if (!filter.jobs().empty()) {
+    act_on_ids(state, call, others, acted);
+    return reply;
   }
-  if (!filter.jobs().empty()) return reply;
 
   std::vector<Job*> jobs;
   const bool administrator = is_operator(state, call.caller);
@@ -206,6 +272,7 @@ Answer act_on_jobs(State& state, const Call& call) {
     if ((own || may_coordinate) && others.admits(job) && (own || job.glance(coordinates))) jobs.push_back(&job);
   }
   if (names_others && jobs.empty()) return denied("the jobs belong to another user");
+  if (jobs.empty() && call.request.act_on_jobs().must_match()) return unknown_job();
   for (Job* job : jobs) {
     const Status outcome = JobAction(state, call).apply(*job, std::nullopt);
     if (outcome || outcome.error().code == Errc::kFinished || outcome.error().code == Errc::kBusy) continue;

@@ -19,14 +19,21 @@
 namespace spur {
 namespace {
 
-// Launches that never reached the job's script are not held against it, up to this many.
-constexpr std::uint32_t kMostFalseStarts = 20;
+// An attempt that has run for this long was launched well, whatever became of it.
+constexpr Minutes kLaunchedWell{10};
 constexpr Seconds kPauseAfterFailedProlog{10};  // It may well fail again.
+constexpr Seconds kPauseForEachFailedLaunch{2};
 constexpr std::string_view kFalseStart = "JobLaunchFailure";
 
 // The job has ended and holds nothing any more.
 void conclude(State& state, Job& job) {
   job.lazy_activity.reset();
+  // Until it has left the queue, the job can be requeued, and needs its environment for that.
+  job.record().set_environment_expires(!state.policy().stores_environment && job.state() != pb::JOB_REQUEUED &&
+                                       job.spec().kind() == pb::JobSpec::BATCH);
+  if (const std::int64_t since = state.counters.queue_since();
+      job.record().environment_expires() && (since == 0 || job.record().end_time() < since))
+    state.counters.set_queue_since(job.record().end_time());
   run_controller_epilog(state, job);
   if (job.state() == pb::JOB_REQUEUED) {
     if (job.record().end_reason() != kFalseStart) mail_requeue(state, job);
@@ -78,8 +85,15 @@ std::optional<Time> time_to_leave(const State& state, const Job& job) {
 void remove_job(State& state, Job& job) {
   const JobId id = job.id();
   const JobId array{job.record().array().job()};
+  const JobId payload{job.record().environment_expires() ? job.record().payload() : 0};
+  const std::int64_t end_time = job.record().end_time();
   remove_from_array(state, job);
   state.jobs.erase(id);
+  if (payload != JobId{0} && !state.jobs.contains(payload) && !state.arrays.contains(payload))
+    state.effects.records.add_expired_environments(number(payload));
+  // It is saved with the next commit. Until then a load would only take this job again.
+  if (state.counters.queue_since() != 0)
+    state.counters.set_queue_since(std::max(state.counters.queue_since(), end_time));
   for (const JobId named : {id, array}) {
     if (!state.jobs.contains(named) && !state.arrays.contains(named)) state.dependents.erase(named);
   }
@@ -106,8 +120,13 @@ void begin_next_attempt(State& state, Job& job, std::optional<Time> begin) {
   next.set_hold(record.hold());
   next.set_earlier_failure(record.failure().empty() ? record.earlier_failure() : record.failure());
   next.set_time_limit_minutes(record.time_limit_minutes());
+  if (!record.failure().empty()) next.set_failed_launches(record.failed_launches());
+  next.set_was_preempted(record.has_preemption());
+  next.set_qos_is_default(record.qos_is_default());
+  next.mutable_closed_partitions()->Swap(record.mutable_closed_partitions());
   next.set_submit_time(to_epoch(state.now));
-  const Seconds pause = record.end_reason() == kPrologFailure ? kPauseAfterFailedProlog : Seconds{0};
+  Seconds pause = kPauseForEachFailedLaunch * (std::max(next.failed_launches(), 1U) - 1);
+  if (record.end_reason() == kPrologFailure) pause = kPauseAfterFailedProlog;
   next.set_eligible_time(
       std::max(to_epoch(state.now + std::max(state.policy().requeue_delay, pause)), record.spec().begin_time()));
   next.mutable_spec()->Swap(record.mutable_spec());
@@ -116,6 +135,7 @@ void begin_next_attempt(State& state, Job& job, std::optional<Time> begin) {
   if (record.has_het()) next.mutable_het()->Swap(record.mutable_het());
   if (record.has_dependencies()) next.mutable_dependencies()->Swap(record.mutable_dependencies());
   record = std::move(next);
+  if (const Pool* pool = own_pool(state, record)) note_default_memory(state, *pool, record);
   record.set_billing(amount_of(claim_of(state, record).tres, kBillingTres));
 
   index_in_array(state, job);
@@ -145,8 +165,7 @@ void end_job(State& state, Job& job, const Ending& ending) {
 }
 
 void fail_over(State& state, Job& job, bool never_started) {
-  const bool false_start = never_started && job.record().attempt() - job.record().restarts() < kMostFalseStarts;
-  const bool again = may_requeue(state, job) && (false_start || (job.spec().requeue() && !never_started));
+  const bool again = may_requeue(state, job) && (never_started || job.spec().requeue());
   const Ending ending{.state = again ? pb::JOB_REQUEUED : pb::JOB_NODE_FAIL,
                       .reason = std::string(never_started ? kFalseStart : "NodeDown")};
   for (Job* component : state.components(job)) {
@@ -156,6 +175,18 @@ void fail_over(State& state, Job& job, bool never_started) {
       end_component(state, *component, ending);
     }
   }
+}
+
+void count_failed_launch(State& state, Job& job, pb::Hold hold) {
+  pb::JobRecord& record = job.record();
+  if (record.state() != pb::JOB_REQUEUED) return;
+  record.set_failed_launches(time_used(record, state.now) < kLaunchedWell ? record.failed_launches() + 1 : 0);
+  if (record.failed_launches() >= state.policy().max_batch_requeue) {
+    state.note(log::Level::kWarning, "job {} is held: its launch has failed {} times", record.id(),
+               record.failed_launches());
+    hold = pb::HELD_FOR_LAUNCHES;
+  }
+  if (hold != pb::NOT_HELD) requeue_job(state, job, hold);
 }
 
 void requeue_job(State& state, Job& job, pb::Hold hold) {
@@ -186,10 +217,15 @@ void release_share(State& state, Job& job, std::uint32_t node_index) {
   if (unreleased.empty()) conclude(state, job);
 }
 
+bool survives_loss_of(const Job& job, std::uint32_t node_index) {
+  return job.spec().survive_node_failure() && !runs_script(job.record(), node_index) &&
+         job.record().unreleased_size() > 1;
+}
+
 void lose_share(State& state, Job& job, std::uint32_t node_index) {
-  const bool has_script = runs_script(job.record(), node_index);
-  const bool survives = job.spec().survive_node_failure() && !has_script && job.record().unreleased_size() > 1;
-  if (job.active() && !survives) {
+  if (job.active() && survives_loss_of(job, node_index)) {
+    job.record().add_lost_nodes(node_index);
+  } else if (job.active()) {
     job.record().set_failed_node(job.record().nodes(static_cast<int>(node_index)).node());
     fail_over(state, job, false);
   }
@@ -203,6 +239,23 @@ std::optional<std::uint32_t> unreleased_index(const Job& job, const std::string&
   return std::nullopt;
 }
 
+Time overdue_at(const State& state, const pb::JobRecord& job) {
+  const Seconds unkillable = state.policy().unkillable_step_timeout;
+  return from_epoch(job.end_time()) + state.policy().kill_wait +
+         (unkillable != Seconds{0} ? unkillable : Policy{}.unkillable_step_timeout);
+}
+
+bool remove_if_old(State& state, Job& job) {
+  const Seconds age = state.policy().min_job_age;
+  if (!job.finished() || age == Seconds{0} || from_epoch(job.record().end_time() + 1) + age > state.now) return false;
+  const std::vector<Job*> components = state.components(job);
+  const auto is_finished = [](const Job* component) { return component->finished(); };
+  if (state.touched.contains(job.id()) || !std::all_of(components.begin(), components.end(), is_finished)) return false;
+  if (job.alarm) state.alarms.erase({*job.alarm, job.id()});
+  remove_job(state, job);
+  return true;
+}
+
 void set_alarm(State& state, Job& job) {
   std::optional<Time> next;
   const auto consider = [&](std::optional<Time> time) {
@@ -213,6 +266,8 @@ void set_alarm(State& state, Job& job) {
   if (job.active()) consider(next_preemption_alarm(state, job.record()));
   if (!job.ended()) consider(next_absence(job));
   if (job.finished()) consider(time_to_leave(state, job));
+  if (job.ended() && !job.finished() && overdue_at(state, job.record()) > state.now)
+    consider(overdue_at(state, job.record()));
   if (next == job.alarm) return;
   if (job.alarm) state.alarms.erase({*job.alarm, job.id()});
   if (next) state.alarms.emplace(*next, job.id());
@@ -221,11 +276,8 @@ void set_alarm(State& state, Job& job) {
 
 void ring_alarm(State& state, Job& job) {
   job.alarm.reset();
-  if (job.finished() && !state.touched.contains(job.id())) {
-    const std::vector<Job*> components = state.components(job);
-    const auto is_finished = [](const Job* component) { return component->finished(); };
-    if (std::all_of(components.begin(), components.end(), is_finished)) return remove_job(state, job);
-  }
+  if (remove_if_old(state, job)) return;
+  if (job.ended()) refresh_holdings(state, job);
   if (!job.ended()) end_if_unattended(state, job);
   if (job.active()) ring_preemption_alarm(state, job);
   if (job.active()) mail_time_limit(state, job);

@@ -44,13 +44,23 @@ void begin_next_attempt(State& state, Job& job, std::optional<Time> begin = {});
 bool may_requeue(State& state, Job& job);
 // Ends a started job for a fault that is not its own: it goes back to the queue if it may, and else is NODE_FAIL.
 void fail_over(State& state, Job& job, bool never_started);
+// After fail_over() for a launch that came to nothing. The job is held if that keeps happening, or else given `hold`.
+void count_failed_launch(State& state, Job& job, pb::Hold hold = pb::NOT_HELD);
 // For a batch job that has been started, whatever it has come to.
 void requeue_job(State& state, Job& job, pb::Hold hold);
 
 // None of the job's processes is left on that node, or it has been given up for lost.
 void release_share(State& state, Job& job, std::uint32_t node_index);
+// Whether --no-kill lets the job run on without that node.
+bool survives_loss_of(const Job& job, std::uint32_t node_index);
 void lose_share(State& state, Job& job, std::uint32_t node_index);
 std::optional<std::uint32_t> unreleased_index(const Job& job, const std::string& node);
+
+// For a job that has ended: from when the scheduler no longer counts on getting back what it still holds.
+Time overdue_at(const State& state, const pb::JobRecord& job);
+
+// Takes a finished job out of the queue if MinJobAge has passed for it. Returns whether it did.
+bool remove_if_old(State& state, Job& job);
 
 void set_alarm(State& state, Job& job);
 // It may remove the job.

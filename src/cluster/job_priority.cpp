@@ -13,10 +13,9 @@ namespace {
 
 template <class Visit>
 void for_each_subject(const State& state, const pb::JobRecord& job, Visit visit) {
-  for (const std::string_view name : split(job.spec().partitions(), ',')) {
+  for (const std::string_view name : partitions_open_to(job)) {
     const Pool* pool = state.find_pool(name);
-    const std::uint32_t minutes =
-        pool == nullptr ? job.time_limit_minutes() : time_limit_in(job.spec(), pool->partition);
+    const std::uint32_t minutes = pool == nullptr ? job.time_limit_minutes() : time_limit_in(state, job, *pool);
     visit(Priorities::Subject{terms_of(state, job, pool), std::string(name), job.requested(), as_limit(minutes)});
   }
 }

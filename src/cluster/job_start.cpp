@@ -25,6 +25,7 @@ void set_end_time(pb::JobRecord& job) {
 
 Time expected_release(const State& state, const Job& job) {
   const pb::JobRecord& record = job.record();
+  if (job.ended() && state.now >= overdue_at(state, record)) return state.now + kUnlimitedRun;
   if (job.ended()) return from_epoch(record.end_time()) + state.policy().kill_wait;
   if (in_grace(record)) return from_epoch(record.preemption().deadline()) + state.policy().kill_wait;
   if (record.state() == pb::JOB_SUSPENDED) return state.now + kUnlimitedRun;
@@ -33,7 +34,7 @@ Time expected_release(const State& state, const Job& job) {
 
 std::uint32_t starting_limit(State& state, const Job& job, const Scheduler::Start& start,
                              const std::string& partition) {
-  std::uint32_t minutes = time_limit_in(job.spec(), state.find_pool(partition)->partition);
+  std::uint32_t minutes = time_limit_in(state, job.record(), *state.find_pool(partition));
   if (!job.record().has_het() && start.slot.time_limit)
     minutes = static_cast<std::uint32_t>(start.slot.time_limit->count());
   if (job.spec().deadline() != 0) {
@@ -55,7 +56,13 @@ void begin_attempt(State& state, Job& job, Placement placement) {
   pb::JobRecord& record = job.record();
   const Pool* pool = own_pool(state, record);
   if (state.scheduler.priorities().weighted()) record.set_priority(priority_of(state, record));
-  record.set_association(terms_of(state, record, pool).association);
+  const Terms terms = terms_of(state, record, pool);
+  record.set_association(terms.association);
+  record.mutable_spec()->set_qos(terms.qos);
+  record.set_exclusive_user(pool->partition.exclusive_user());
+  note_default_memory(state, *pool, record);
+  if (const std::uint64_t cap = placement.front().tenancy.share.memory_cap_mb(); cap != 0)
+    record.mutable_default_memory()->set_memory_per_node_mb(cap);
   if (const std::uint32_t sharers = placement.front().tenancy.jobs_per_cpu; sharers > 1)
     record.set_jobs_per_cpu(sharers);
   state.counters.set_position(state.counters.position() + 1);
@@ -141,12 +148,17 @@ void resume_job(State& state, Job& job) {
 void refresh_holdings(State& state, const Job& job) {
   if (job.record().unreleased().empty()) return;
   const std::shared_ptr<const Occupant> occupant = occupant_of(state, job.record());
+  const Pool* pool = own_pool(state, job.record());
+  const pb::Partition& partition = pool != nullptr ? pool->partition : pb::Partition::default_instance();
   for (const std::uint32_t index : job.record().unreleased()) {
     Holding holding{
         .tenancy = {.share = job.record().nodes(static_cast<int>(index)),
                     .user = job.uid(),
-                    .keeps_other_users_out = job.spec().resources().sharing() == pb::Resources::EXCLUSIVE_USER,
-                    .jobs_per_cpu = std::max(job.record().jobs_per_cpu(), 1U)},
+                    .keeps_other_users_out = job.spec().resources().sharing() == pb::Resources::EXCLUSIVE_USER ||
+                                             job.record().exclusive_user(),
+                    .jobs_per_cpu = std::max(job.record().jobs_per_cpu(), 1U),
+                    .partition = {partition.name(), partition.priority_tier()},
+                    .counts_for_partition = partition.has_max_cpus_per_node()},
         .until = expected_release(state, job),
         .occupant = occupant};
     // Stopped processes leave their CPUs to others, but keep their memory and their GPUs. Those that made way for one

@@ -11,21 +11,73 @@
 namespace spur {
 namespace {
 
-// A started job can still be renamed, annotated, and given another time limit.
-bool needs_pending_job(const pb::JobUpdate& update) {
+enum class Changer { kUser, kOperator, kJobsOwnUser };
+enum class Until { kStart, kEnd };
+// What a change to a pending job makes its admission look at again.
+enum class Bearing { kNothing, kFit, kTime, kReservation, kPartitions };
+
+struct JobField {
+  std::string_view name;
+  void (pb::JobSpec::*clear)();
+  Changer changer;
+  Until until;
+  Bearing bearing = Bearing::kNothing;
+};
+
+// Nobody may change a field that is not listed. A user may change some of these only one way: see
+// check_asks_for_less(). Whoever chooses a job's files has its user write to them, so that takes the user, or root.
+constexpr JobField kJobFields[] = {
+    {"Name", &pb::JobSpec::clear_name, Changer::kUser, Until::kEnd},
+    {"Comment", &pb::JobSpec::clear_comment, Changer::kUser, Until::kEnd},
+    {"WCKey", &pb::JobSpec::clear_wckey, Changer::kUser, Until::kEnd},
+    {"Network", &pb::JobSpec::clear_network, Changer::kUser, Until::kStart},
+    {"MailUser", &pb::JobSpec::clear_mail_user, Changer::kUser, Until::kEnd},
+    {"MailType", &pb::JobSpec::clear_mail_events, Changer::kUser, Until::kEnd},
+    {"Requeue", &pb::JobSpec::clear_requeue, Changer::kUser, Until::kEnd},
+    {"Nice", &pb::JobSpec::clear_nice, Changer::kUser, Until::kEnd},
+    {"Priority", &pb::JobSpec::clear_priority, Changer::kUser, Until::kEnd},
+    {"TimeLimit", &pb::JobSpec::clear_time_limit_minutes, Changer::kUser, Until::kEnd, Bearing::kTime},
+    {"TimeMin", &pb::JobSpec::clear_min_time_minutes, Changer::kUser, Until::kStart, Bearing::kTime},
+    {"StartTime", &pb::JobSpec::clear_begin_time, Changer::kUser, Until::kStart, Bearing::kTime},
+    {"its resources", &pb::JobSpec::clear_resources, Changer::kUser, Until::kStart, Bearing::kFit},
+    {"Licenses", &pb::JobSpec::clear_licenses, Changer::kUser, Until::kStart, Bearing::kFit},
+    {"QOS", &pb::JobSpec::clear_qos, Changer::kUser, Until::kStart, Bearing::kFit},
+    {"Account", &pb::JobSpec::clear_account, Changer::kUser, Until::kStart, Bearing::kReservation},
+    {"ReservationName", &pb::JobSpec::clear_reservation, Changer::kUser, Until::kStart, Bearing::kReservation},
+    {"Partition", &pb::JobSpec::clear_partitions, Changer::kUser, Until::kStart, Bearing::kPartitions},
+    {"WorkDir", &pb::JobSpec::clear_work_dir, Changer::kJobsOwnUser, Until::kStart},
+    {"StdIn", &pb::JobSpec::clear_input, Changer::kJobsOwnUser, Until::kStart},
+    {"StdOut", &pb::JobSpec::clear_output, Changer::kJobsOwnUser, Until::kStart},
+    {"StdErr", &pb::JobSpec::clear_error, Changer::kJobsOwnUser, Until::kStart},
+    {"Deadline", &pb::JobSpec::clear_deadline, Changer::kOperator, Until::kStart, Bearing::kTime},
+    {"AdminComment", &pb::JobSpec::clear_admin_comment, Changer::kOperator, Until::kEnd},
+    {"SiteFactor", &pb::JobSpec::clear_site_factor, Changer::kOperator, Until::kStart},
+};
+
+Failed no_longer_pending() {
+  return fail(Error{.code = Errc::kFinished, .message = "Job is no longer pending execution"});
+}
+
+// Returns what the named fields bear on.
+Result<std::set<Bearing>> check_fields(const State& state, const Caller& caller, const Job& job,
+                                       const pb::JobUpdate& update) {
+  std::set<Bearing> bearings;
+  if (update.has_contiguous() || update.has_sharing()) bearings.insert(Bearing::kFit);
+  if (!job.pending() && (!bearings.empty() || update.has_dependency() || update.reset_accrue_time()))
+    return no_longer_pending();
   pb::JobSpec rest = update.spec();
-  rest.clear_name();
-  rest.clear_comment();
-  rest.clear_admin_comment();
-  rest.clear_wckey();
-  rest.clear_mail_user();
-  rest.clear_mail_events();
-  rest.clear_requeue();
-  rest.clear_nice();
-  rest.clear_priority();
-  rest.clear_time_limit_minutes();
-  return rest.ByteSizeLong() != 0 || update.has_dependency() || update.has_contiguous() || update.has_sharing() ||
-         update.reset_accrue_time();
+  for (const JobField& field : kJobFields) {
+    const std::size_t before = rest.ByteSizeLong();
+    (rest.*field.clear)();
+    if (rest.ByteSizeLong() == before) continue;
+    if (field.until == Until::kStart && !job.pending()) return no_longer_pending();
+    if (field.changer == Changer::kOperator && !is_operator(state, caller))
+      return denied(fmt::format("only an administrator may set {}", field.name));
+    if (field.changer == Changer::kJobsOwnUser) SPUR_CHECK(check_may_enter(state, caller, job));
+    if (field.bearing != Bearing::kNothing) bearings.insert(field.bearing);
+  }
+  if (rest.ByteSizeLong() != 0) return denied("the update names a field that is fixed at submission");
+  return bearings;
 }
 
 Result<std::optional<std::uint32_t>> new_time_limit(const Job& job, const pb::JobUpdate& update) {
@@ -50,32 +102,34 @@ Result<std::optional<std::uint32_t>> new_time_limit(const Job& job, const pb::Jo
   return static_cast<std::uint32_t>(minutes);
 }
 
-Status check_asks_for_less(const pb::JobRecord& job, const pb::JobSpec& changes, std::optional<std::uint32_t> limit) {
+Status check_asks_for_less(const pb::JobRecord& job, const pb::JobUpdate& update, std::optional<std::uint32_t> limit) {
+  const pb::JobSpec& changes = update.spec();
   const std::uint32_t present = job.time_limit_minutes();
   if (limit && present != 0 && (*limit == 0 || *limit > present))
     return denied("only an administrator may raise a time limit");
   if (changes.has_nice() && changes.nice() < job.spec().nice())
     return denied("only an administrator may lower a nice value");
-  if (changes.has_admin_comment() || changes.has_site_factor())
-    return denied("only an administrator may set AdminComment or SiteFactor");
-  if (changes.priority() > job.priority()) return denied("only an administrator may raise a priority");
+  const pb::Resources& asked = job.spec().resources();
+  if (changes.resources().tmp_disk_mb() > asked.tmp_disk_mb())
+    return denied("only an administrator may raise MinTmpDiskNode");
+  if ((update.contiguous() || changes.resources().contiguous()) && !asked.contiguous())
+    return denied("only an administrator may turn Contiguous on");
+  // A priority that is set outright no longer follows the user's fair share, so even a lower one would be a gain.
+  if (changes.priority() != 0) {
+    return fail(
+        Error{.code = Errc::kDenied, .message = "Changes to job priority are not persistent, change nice instead"});
+  }
   return {};
 }
 
-// Whoever chooses these has the job's user write to a file of their choice.
-bool moves_files(const pb::JobSpec& changes) {
-  return changes.has_work_dir() || changes.has_input() || changes.has_output() || changes.has_error();
-}
-
 void merge_spec(pb::JobSpec& spec, const pb::JobUpdate& update) {
-  pb::JobSpec changes = update.spec();
-  changes.clear_kind();
-  changes.clear_cron_schedule();
+  const pb::JobSpec& changes = update.spec();
   if (!changes.resources().gres().empty()) {
     pb::Resources& resources = *spec.mutable_resources();
     resources.clear_gres();
     resources.clear_gpus_per_node();
   }
+  if (changes.resources().has_gpus_per_node()) spec.mutable_resources()->clear_gpus_per_node();
   if (changes.resources().has_gpus()) spec.mutable_resources()->clear_gpus();
   if (changes.resources().has_gpus_per_task()) spec.mutable_resources()->clear_gpus_per_task();
   spec.MergeFrom(changes);
@@ -96,15 +150,15 @@ void set_throttle(State& state, const Job& member, std::uint32_t throttle) {
 
 Status update_job(State& state, const Caller& caller, Job& job, const pb::JobUpdate& update) {
   if (job.ended()) return fail(Error{.code = Errc::kFinished, .message = "Job has already finished"});
-  if (!job.pending() && needs_pending_job(update))
-    return fail(Error{.code = Errc::kFinished, .message = "Job is no longer pending execution"});
+  std::set<Bearing> bearings = SPUR_TRY(check_fields(state, caller, job, update));
   if (update.has_array_throttle() && !job.record().has_array()) return fail("Invalid job array specification");
   const std::optional<std::uint32_t> limit = SPUR_TRY(new_time_limit(job, update));
-  if (!is_operator(state, caller)) SPUR_CHECK(check_asks_for_less(job.record(), update.spec(), limit));
-  if (moves_files(update.spec())) SPUR_CHECK(check_may_enter(state, caller, job));
+  if (!is_operator(state, caller)) SPUR_CHECK(check_asks_for_less(job.record(), update, limit));
+  if (limit) bearings.insert(Bearing::kTime);
 
   pb::JobRecord changed = job.record();
   merge_spec(*changed.mutable_spec(), update);
+  if (update.spec().has_qos()) changed.set_qos_is_default(false);
   if (update.reset_accrue_time()) changed.set_accrue_time(to_epoch(state.now));
   if (limit) {
     changed.mutable_spec()->set_time_limit_minutes(*limit);
@@ -116,8 +170,16 @@ Status update_job(State& state, const Caller& caller, Job& job, const pb::JobUpd
     *changed.mutable_dependencies() = SPUR_TRY(read_dependencies(state, update.dependency(), job.id()));
   const bool holds = update.spec().has_priority() && update.spec().priority() == 0;
   if (holds) changed.mutable_spec()->clear_priority();
-  SPUR_CHECK(job.pending() ? admit(state, caller, changed) : check_spec(changed.spec()));
+  const bool moves = bearings.contains(Bearing::kPartitions);
+  const Scrutiny scrutiny{.partitions = moves,
+                          .reservation = bearings.contains(Bearing::kReservation),
+                          .deadline = bearings.contains(Bearing::kTime)};
+  SPUR_CHECK(job.pending() && !bearings.empty() ? admit(state, caller, changed, scrutiny) : check_spec(changed.spec()));
 
+  if (update.spec().priority() != 0) {
+    changed.set_priority(update.spec().priority());
+    if (job.pending()) changed.set_hold(pb::NOT_HELD);
+  }
   if (update.spec().has_reservation() && changed.hold() == pb::HELD_FOR_RESERVATION) changed.set_hold(pb::NOT_HELD);
 
   leave_namesakes(state, job);
@@ -134,8 +196,13 @@ Status hold_job(State& state, const Caller& caller, Job& job, pb::Hold hold) {
   if (job.ended() && job.state() != pb::JOB_REQUEUED)
     return fail(Error{.code = Errc::kFinished, .message = "Job has already finished"});
   if (!is_operator(state, caller)) {
-    if (job.record().hold() == pb::HELD_BY_ADMIN) return denied("an administrator has held the job");
+    if (is_admin_hold(job.record().hold())) return denied("an administrator has held the job");
     if (hold == pb::HELD_BY_ADMIN) hold = pb::HELD_BY_USER;
+  }
+  if (hold == pb::NOT_HELD && job.record().hold() != pb::NOT_HELD) {
+    job.record().clear_failed_launches();
+    // A release gives the priority back to the formula. A user cannot undo an administrator's figure that way.
+    if (is_operator(state, caller)) job.record().mutable_spec()->clear_priority();
   }
   job.record().set_hold(hold);
   state.touch(job);

@@ -21,8 +21,12 @@ constexpr std::size_t kPageJobsLookedAt = 50'000;
 
 class JobPage {
  public:
-  JobPage(State& state, const Call& call, pb::JobList& list)
-      : state_(state), request_(call.request.list_jobs()), list_(list), filter_(request_.filter(), NameCase::kAny) {
+  JobPage(State& state, const Call& call, const Visibility& visibility, pb::JobList& list)
+      : state_(state),
+        request_(call.request.list_jobs()),
+        visibility_(visibility),
+        list_(list),
+        filter_(request_.filter(), NameCase::kAny) {
     if (request_.with_hidden() || !request_.filter().jobs().empty() || is_operator(state, call.caller)) return;
     for (const Pool& pool : state.pools) {
       if (pool.partition.hidden() || !admits_groups(pool.partition, call.caller)) hidden_.insert(pool.partition.name());
@@ -31,7 +35,7 @@ class JobPage {
 
   // Returns false if the page is now full.
   bool offer(Job& job) {
-    if (filter_.admits(job) && !is_hidden(job)) add_row(job);
+    if (filter_.admits(job) && sees_job(visibility_, job) && !is_hidden(job)) add_row(job);
     if (list_.rows_size() < kPageRows && bytes_ < kPageBytes && ++looked_at_ < kPageJobsLookedAt) return true;
     list_.set_next(number(job.id()));
     return false;
@@ -49,18 +53,20 @@ class JobPage {
     info_.Clear();
     add_circumstances(job, info_);
     const bool trimmed = !request_.filter().jobs().empty() && is_array_remainder(job.record());
-    if (trimmed) {
-      pb::JobRecord& record = *info_.mutable_record() = job.record();
-      *record.mutable_array()->mutable_waiting() = selected_tasks(request_.filter(), record).to_ranges();
-    }
     job.pack();
-    if (job.packed().empty()) *info_.mutable_record() = job.record();
+    const bool is_copied = trimmed || job.packed().empty() || visibility_.may_conceal(job.uid(), job.packed());
+    if (is_copied) {
+      job.glance([&](const pb::JobRecord& record) { *info_.mutable_record() = record; });
+      pb::JobRecord& record = *info_.mutable_record();
+      if (trimmed) *record.mutable_array()->mutable_waiting() = selected_tasks(request_.filter(), record).to_ranges();
+      visibility_.conceal(info_);
+    }
     const Queue::Entry* entry =
         state_.scheduler.priorities().weighted() ? state_.scheduler.queue().find(job.id()) : nullptr;
     if (entry != nullptr) info_.mutable_record()->set_priority(state_.scheduler.queue().priority_of(*entry));
     std::string& row = *list_.add_rows();
     row.reserve(job.packed().size() + info_.ByteSizeLong());
-    if (!trimmed) row = job.packed();
+    if (!is_copied) row = job.packed();
     info_.AppendToString(&row);
     bytes_ += row.size();
   }
@@ -103,6 +109,7 @@ class JobPage {
 
   State& state_;
   const pb::ListJobs& request_;
+  const Visibility& visibility_;
   pb::JobList& list_;
   QueueFilter filter_;
   pb::JobInfo info_;
@@ -129,9 +136,10 @@ Answer list_jobs(State& state, const Call& call) {
   const pb::ListJobs& request = call.request.list_jobs();
   const auto& selectors = request.filter().jobs();
   const JobId after{static_cast<std::uint32_t>(request.cursor())};
+  const Visibility visibility(state, call.caller);
   std::map<JobId, Job*> named;
   for (const pb::JobSelector& selector : selectors) {
-    for (Job* job : select_jobs(state, selector)) named.emplace(job->id(), job);
+    for (Job* job : select_jobs(state, selector, visibility)) named.emplace(job->id(), job);
     if (named.empty() && request.must_exist() && request.cursor() == 0) return unknown_job();
   }
 
@@ -141,7 +149,7 @@ Answer list_jobs(State& state, const Call& call) {
   list.set_cluster(state.site.contact.cluster);
   list.mutable_tracked_tres()->Add(state.policy().tracked_tres.begin(), state.policy().tracked_tres.end());
   if (request.with_priorities()) *list.mutable_priority_weights() = state.scheduler.priorities().weights();
-  JobPage page(state, call, list);
+  JobPage page(state, call, visibility, list);
   if (const std::set<JobId>* own = one_users_unfinished(state, request.filter())) {
     for (auto id = own->upper_bound(after); id != own->end() && page.offer(state.jobs.at(*id));) ++id;
   } else if (selectors.empty()) {

@@ -3,9 +3,17 @@
 #include "cluster/queueing.hpp"
 #include "cluster/reservation_nodes.hpp"
 #include "cluster/reservations.hpp"
+#include "syntax/hostlist.hpp"
+
+#include <unordered_set>
 
 namespace spur {
 namespace {
+
+// A page of the largest nodes stays far below the limit on a message.
+constexpr std::size_t kNodesOnPage = 2000;
+
+using Rows = std::unordered_map<NodeId, std::uint32_t>;
 
 // Tools take a node's GPUs less those in use for free, so a faulty one is in use, with all its shards.
 void fill_gpu_use(const Machine& machine, int index, pb::NodeInfo& info) {
@@ -29,6 +37,8 @@ void fill_gpu_use(const Machine& machine, int index, pb::NodeInfo& info) {
 void fill_use(const Machine& machine, pb::NodeInfo& info) {
   const Load& load = machine.load;
   info.set_jobs(static_cast<std::uint32_t>(machine.holdings.size()));
+  const auto& owners = load.sole_users().entries();
+  if (!owners.empty()) info.set_owner(owners.front().first);
   info.set_used_cpus(load.busy_cpus());
   info.set_used_memory_mb(load.memory_mb());
   for (int index = 0; index < machine.hardware.gpus_size(); ++index) fill_gpu_use(machine, index, info);
@@ -65,20 +75,43 @@ void fill_node(State& state, NodeId id, pb::NodeInfo& info) {
   fill_use(machine, info);
 }
 
-void mark_reserved(const State& state, const std::vector<std::uint32_t>& row_of, pb::NodeList& list) {
+void mark_reserved(const State& state, const Caller& caller, const Visibility& visibility, const Rows& rows,
+                   pb::NodeList& list) {
   for (const auto& [name, reservation] : state.reservations) {
     if (!is_in_force(reservation, state.now)) continue;
+    const bool is_visible = sees_reservation(state, caller, visibility, reservation);
     for (const NodeId id : reserved_nodes(state, reservation)) {
-      pb::NodeInfo& info = *list.mutable_nodes(static_cast<int>(row_of[number(id)]));
-      info.add_reservations(name);
+      const auto row = rows.find(id);
+      if (row == rows.end()) continue;
+      pb::NodeInfo& info = *list.mutable_nodes(static_cast<int>(row->second));
+      info.add_reservations(is_visible ? name : "(private)");
       if (reservation.maintenance()) info.set_in_maintenance(true);
     }
   }
 }
 
+// In the order of their names, and one more than fit on the page if there are so many.
+std::vector<NodeId> nodes_of_page(const State& state, const pb::ListNodes& request) {
+  const std::vector<NodeId>& all = state.nodes_by_name;
+  const auto precedes = [&](const std::string& name, NodeId id) { return host_before(name, state.machine(id).name); };
+  auto next =
+      request.after().empty() ? all.begin() : std::upper_bound(all.begin(), all.end(), request.after(), precedes);
+  const std::unordered_set<std::string_view> named(request.names().begin(), request.names().end());
+  std::vector<NodeId> page;
+  for (; next != all.end() && page.size() <= kNodesOnPage; ++next) {
+    if (named.empty() || named.contains(state.machine(*next).name)) page.push_back(*next);
+  }
+  return page;
+}
+
 }  // namespace
 
 Answer list_nodes(State& state, const Call& call) {
+  const pb::ListNodes& request = call.request.list_nodes();
+  const Visibility visibility(state, call.caller);
+  const PrivateData& hidden = visibility.hidden();
+  if ((hidden.nodes && !request.without_nodes()) || (hidden.partitions && !request.without_partitions()))
+    return denied("");
   pb::Reply reply;
   pb::NodeList& list = *reply.mutable_nodes();
   list.set_cluster(state.site.contact.cluster);
@@ -86,18 +119,36 @@ Answer list_nodes(State& state, const Call& call) {
   list.set_preempt_mode(state.policy().preemption.mode);
   list.mutable_tracked_tres()->Add(state.policy().tracked_tres.begin(), state.policy().tracked_tres.end());
 
-  std::vector<std::uint32_t> row_of(state.nodes.size());
-  for (const NodeId id : state.nodes_by_name) {
-    row_of[number(id)] = list.nodes_size();
-    fill_node(state, id, *list.add_nodes());
+  std::vector<NodeId> page = nodes_of_page(state, request);
+  if (page.size() > kNodesOnPage) {
+    page.pop_back();
+    list.set_next(state.machine(page.back()).name);
   }
-  mark_reserved(state, row_of, list);
-  const bool sees_all = call.request.list_nodes().with_hidden() || is_operator(state, call.caller);
+  Rows rows;
+  for (const NodeId id : page) {
+    rows[id] = list.nodes_size();
+    pb::NodeInfo& info = *list.add_nodes();
+    if (hidden.nodes) {
+      // A partition is shown with the names of its nodes, and the sum of what they have.
+      info.mutable_record()->set_name(state.machine(id).name);
+      *info.mutable_hardware() = state.machine(id).hardware;
+      continue;
+    }
+    fill_node(state, id, info);
+    if (hidden.jobs && !visibility.is_self(info.owner())) info.clear_owner();
+  }
+  if (!hidden.nodes) mark_reserved(state, call.caller, visibility, rows, list);
+  if (hidden.partitions) return reply;
+  const bool sees_all = request.with_hidden() || is_operator(state, call.caller);
   for (const Pool& pool : state.pools) {
     if (!sees_all && (pool.partition.hidden() || !admits_groups(pool.partition, call.caller))) continue;
     pb::PartitionInfo& info = *list.add_partitions();
     *info.mutable_partition() = pool.partition;
-    for (const NodeId id : *pool.nodes) info.add_nodes(row_of[number(id)]);
+    if (!pool.partition.has_disable_root_jobs())
+      info.mutable_partition()->set_disable_root_jobs(state.policy().disable_root_jobs);
+    for (const NodeId id : *pool.nodes) {
+      if (const auto row = rows.find(id); row != rows.end()) info.add_nodes(row->second);
+    }
   }
   return reply;
 }

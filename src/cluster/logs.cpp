@@ -58,9 +58,10 @@ Answer open_log(State& state, const Call& call) {
   const pb::JobRecord* job = request.has_saved() ? &request.saved() : attempt_in_queue(state, request.job());
   if (job == nullptr) {
     // It comes back here with `saved`.
-    state.effects.lookups.push_back({call.caller, std::move(call.request)});
+    state.effects.lookups.push_back({call.caller, std::move(call.request), Visibility(state, call.caller)});
     return std::nullopt;
   }
+  if (!Visibility(state, call.caller).sees_job(*job)) return unknown_job();
   SPUR_CHECK(check_has_log(call.caller, *job));
 
   pb::Reply reply;
@@ -69,8 +70,7 @@ Answer open_log(State& state, const Call& call) {
   const std::optional<NodeId> id = state.find_node(job->nodes(0).node());
   if (id && state.node(*id).link) {
     *grant.mutable_contact() = contact_of(state, state.node(*id));
-    state.effects.orders.push_back({.link = *state.node(*id).link});
-    *state.effects.orders.back().message.mutable_log_offer() = grant.offer();
+    *state.send(*state.node(*id).link).mutable_log_offer() = grant.offer();
   }
   return reply;
 }

@@ -4,6 +4,7 @@
 
 #include "cluster/gpu_faults.hpp"
 #include "cluster/job_life.hpp"
+#include "cluster/node_condition.hpp"
 #include "cluster/nodes.hpp"
 #include "cluster/run_orders.hpp"
 #include "cluster/run_reports.hpp"
@@ -12,11 +13,6 @@
 
 namespace spur {
 namespace {
-
-pb::ToAgent& send_to(State& state, LinkId link) {
-  state.effects.orders.push_back({.link = link});
-  return state.effects.orders.back().message;
-}
 
 // What `spurd -Z --conf` says of its node, or nothing for an agent that says nothing.
 Result<pb::NodeRecord> dynamic_record(const pb::Register& hello) {
@@ -58,16 +54,29 @@ Result<NodeId> identify(State& state, const AgentLink& link, const pb::Register&
 }
 
 bool returns_to_service(const State& state, const pb::NodeRecord& node, const pb::Register& hello) {
-  const std::uint32_t rule = state.policy().return_to_service;
+  const std::uint32_t rule = state.policy().return_to_service.value_or(1);
   if (node.down_for_silence()) return rule > 0 || !node.has_survey();
   // An agent that merely finds a restarted controller again must not undo an administrator's decision.
   return rule == 2 && hello.agent_start_time() > node.outage().time();
 }
 
+// Whatever made it reboot may do so again, so a site can ask to look at the node first.
+bool stays_down_for_reboot(const State& state, const pb::NodeRecord& node, const pb::Register& hello) {
+  const auto boot_of = [](const std::string& incarnation) { return incarnation.substr(0, incarnation.find('/')); };
+  const bool has_rebooted = !node.incarnation().empty() && boot_of(node.incarnation()) != boot_of(hello.incarnation());
+  const bool was_expected = node.drained() || (node.down() && !node.down_for_silence());
+  return has_rebooted && !was_expected && state.policy().return_to_service.value_or(2) != 2;
+}
+
 void update_record(State& state, NodeId id, const AgentLink& link, const pb::Register& hello) {
   pb::NodeRecord& record = state.node(id).record;
   const std::string before = record.SerializeAsString();
-  if (record.down() && returns_to_service(state, record, hello)) {
+  if (stays_down_for_reboot(state, record, hello)) {
+    state.note(log::Level::kWarning, "node {} is down: it has rebooted unexpectedly", record.name());
+    record.set_down(true);
+    record.set_down_for_silence(false);
+    set_outage(state, state.node(id), "Node unexpectedly rebooted", state.identity.uid);
+  } else if (record.down() && returns_to_service(state, record, hello)) {
     record.set_down(false);
     record.set_down_for_silence(false);
     if (!record.drained()) record.clear_outage();
@@ -81,18 +90,31 @@ void update_record(State& state, NodeId id, const AgentLink& link, const pb::Reg
   if (record.SerializeAsString() != before) node_changed(state, id);
 }
 
+// Where memory is no resource, a job's figure for it is only a default that nobody has thought about.
+void set_confinement(const Policy& policy, pb::NodeSettings& settings) {
+  pb::Confinement& rules = *settings.mutable_confinement() = policy.confinement;
+  settings.set_confine(policy.confine || policy.over_memory_kill);
+  if (!policy.memory_is_consumable && !policy.memory_limit_asked) rules.set_free_memory(true);
+  if (!policy.over_memory_kill) return;
+  rules.set_free_memory(false);
+  if (policy.confine) return;
+  rules.set_free_cores(true);
+  rules.set_free_devices(true);
+}
+
 void welcome(State& state, NodeId id, LinkId link) {
   const Policy& policy = state.policy();
-  pb::Welcome& welcome = *send_to(state, link).mutable_welcome();
+  pb::Welcome& welcome = *state.send(link).mutable_welcome();
   pb::NodeSettings& settings = *welcome.mutable_settings();
   settings.set_cluster(state.site.contact.cluster);
   settings.set_kill_wait_seconds(static_cast<std::uint32_t>(policy.kill_wait.count()));
   settings.set_silence_seconds(static_cast<std::uint32_t>(policy.node_timeout.count()));
-  settings.set_confine(policy.confine);
+  set_confinement(policy, settings);
   settings.set_append_to_output(policy.append_to_output);
   settings.set_tmp_dir(policy.tmp_dir);
   settings.set_over_time_minutes(static_cast<std::uint32_t>(policy.over_time_limit.count()));
-  *settings.mutable_confinement() = policy.confinement;
+  settings.mutable_unpropagated_limits()->Add(policy.unpropagated_limits.begin(), policy.unpropagated_limits.end());
+  settings.set_unkillable_seconds(static_cast<std::uint32_t>(policy.unkillable_step_timeout.count()));
   *settings.mutable_hooks() = policy.hooks;
   *settings.mutable_health_check() = policy.health_check;
   settings.set_sample_seconds(static_cast<std::uint32_t>(policy.sample_period.count()));
@@ -144,7 +166,7 @@ void register_node(State& state, const AgentLink& link, const pb::Register& hell
   const Result<NodeId> id = identify(state, link, hello);
   if (!id) {
     state.note(log::Level::kWarning, "refused an agent on {}: {}", hello.host(), id.error().message);
-    return send_to(state, link.id).set_refusal(id.error().message);
+    return state.send(link.id).set_refusal(id.error().message);
   }
   Node& node = state.node(*id);
   const bool kept_claims = node.record.incarnation() == hello.incarnation();
@@ -160,6 +182,9 @@ void register_node(State& state, const AgentLink& link, const pb::Register& hell
   state.note(log::Level::kInfo, "node {} registered", hello.name());
 
   welcome(state, *id, link.id);
+  send_lease_terms(state, *id);
+  state.remind(Chore::kFencing, state.now);
+  take_condition(state, *id, hello.condition());
   // First, so that a job that a fault has killed in the meantime is not taken for failed.
   if (hello.has_gpu_faults()) take_gpu_faults(state, *id, hello.gpu_faults());
   reconcile(state, *id, hello, kept_claims);
@@ -177,9 +202,15 @@ void handle_agent_message(State& state, const AgentLink& link, const pb::FromAge
   node.heard_at = state.now;
   if (message.has_heartbeat()) {
     node.heartbeat = message.heartbeat();
-    send_to(state, link.id).mutable_heartbeat();
+    state.send(link.id).mutable_heartbeat();
   } else if (message.has_report()) {
     take_report(state, known->second, message.report());
+  } else if (message.has_condition()) {
+    take_condition(state, known->second, message.condition());
+  } else if (message.has_roll_call()) {
+    take_roll_call_answer(state, known->second, message.roll_call());
+  } else if (message.has_lease_generation()) {
+    take_lease_generation(state, known->second, message.lease_generation());
   }
 }
 
@@ -224,24 +255,39 @@ void ring_node_alarm(State& state, NodeId id, Time due) {
     if (!node.record.drained()) set_outage(state, node, "Not responding", state.identity.uid);
     node_changed(state, id);
   }
-  evacuate_node(state, id);
+  await_fence(state, id);
 }
 
 void evacuate_node(State& state, NodeId id) {
   const Node& node = state.node(id);
   for (Job* job : jobs_on(state, id)) {
     const std::optional<std::uint32_t> index = unreleased_index(*job, node.record.name());
-    if (index && !node.link) {
+    if (!index) continue;
+    const RunId run = run_of(job->record());
+    if (job->active() && survives_loss_of(*job, *index)) {
       lose_share(state, *job, *index);
-    } else if (job->active()) {
+      if (node.link) stop_stale_run(state, id, run);
+      continue;
+    }
+    if (job->active()) {
+      job->record().set_failed_node(node.record.name());
       fail_over(state, *job, false);
     }
+    if (!node.link && job->state() != pb::JOB_REQUEUED) release_share(state, *job, *index);
+  }
+  if (!node.link) await_fence(state, id);
+}
+
+void lose_all_shares(State& state, NodeId id) {
+  for (Job* job : jobs_on(state, id)) {
+    if (const auto index = unreleased_index(*job, state.machine(id).name)) lose_share(state, *job, *index);
   }
 }
 
 void undrain_node(State& state, NodeId id) {
   Node& node = state.node(id);
   node.record.set_drained(false);
+  node.record.set_drained_for_ailment(false);
   node.record.clear_resume_time();
   if (!node.record.down()) node.record.clear_outage();
   for (const RunId run : std::exchange(node.foreign_runs, {})) stop_stale_run(state, id, run);

@@ -14,8 +14,10 @@ void drop_link(State& state, Node& node);
 void watch_node(State& state, NodeId id);
 void ring_node_alarm(State& state, NodeId id, Time due);
 
-// Ends its jobs. If it cannot be told, they are given up for lost.
+// Ends its jobs for a node that has been set down. If it cannot be told, no job starts again before its lease is over.
 void evacuate_node(State& state, NodeId id);
+// For a node whose jobs are known to have stopped.
+void lose_all_shares(State& state, NodeId id);
 // Follow these with node_changed(). Both stop the runs of another store that it has.
 void undrain_node(State& state, NodeId id);
 void resume_node(State& state, NodeId id);

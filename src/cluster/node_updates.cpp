@@ -21,7 +21,10 @@ void update_node(State& state, NodeId id, const pb::UpdateNodes& request, uid_t 
   if (request.has_comment()) record.set_comment(request.comment());
   if (request.has_extra()) record.set_extra(request.extra());
   if (request.state() != pb::UpdateNodes::UNCHANGED || request.has_resume_after_seconds()) record.clear_resume_time();
-  if (request.state() == pb::UpdateNodes::DRAIN) record.set_drained(true);
+  if (request.state() == pb::UpdateNodes::DRAIN) {
+    record.set_drained(true);
+    record.set_drained_for_ailment(false);
+  }
   if (request.state() == pb::UpdateNodes::DOWN) {
     record.set_down(true);
     record.set_down_for_silence(false);

@@ -191,7 +191,8 @@ void node_changed(State& state, NodeId id) {
 void refresh_service(State& state, NodeId id) {
   const Node& node = state.node(id);
   state.scheduler.set_in_service(id, node.link && !node.record.drained() && !node.record.down() &&
-                                         node.stale_runs.empty() && node.foreign_runs.empty());
+                                         !node.awaits_health_check && node.stale_runs.empty() &&
+                                         node.foreign_runs.empty());
 }
 
 void set_outage(State& state, Node& node, std::string reason, uid_t by) {
@@ -203,7 +204,8 @@ void set_outage(State& state, Node& node, std::string reason, uid_t by) {
 
 void drain_node(State& state, NodeId id, std::string reason) {
   Node& node = state.node(id);
-  if (node.record.drained()) return;
+  if (node.record.drained() && !node.record.drained_for_ailment()) return;
+  node.record.set_drained_for_ailment(false);
   state.note(log::Level::kWarning, "node {} is drained: {}", node.record.name(), reason);
   node.record.set_drained(true);
   set_outage(state, node, std::move(reason), state.identity.uid);

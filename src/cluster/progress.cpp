@@ -61,8 +61,13 @@ Answer watch_jobs(State& state, const Call& call) {
   const pb::WatchJobs& watch = call.request.watch_jobs();
   SPUR_CHECK(check_one_task_at_most(watch.job()));
   if (watch.ByteSizeLong() > kMostWatchBytes) return fail("Invalid RPC received");
-  if (std::optional<pb::Reply> reply = reply_if_due(state, watch)) return reply;
   const JobId id{watch.job().job()};
+  if (!sees_any_of(state, id, Visibility(state, call.caller))) {
+    pb::Reply reply;
+    reply.mutable_progress();
+    return reply;
+  }
+  if (std::optional<pb::Reply> reply = reply_if_due(state, watch)) return reply;
   state.job_waiters.emplace(id, JobWaiter{.asker = call.asker(), .watch = std::make_shared<pb::WatchJobs>(watch)});
   state.interests[call.caller.session].insert(id);
   return std::nullopt;

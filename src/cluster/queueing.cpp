@@ -20,14 +20,14 @@ Obstacle partition_obstacle(const State& state, const pb::JobRecord& job, const 
   if (pool->partition.state() == pb::Partition::INACTIVE) return "PartitionInactive";
   const Terms terms = terms_of(state, job, pool);
   if (const std::optional<Objection> objection = objection_to(state, job, terms, *pool)) return objection->reason;
-  if (exceeds_time_limit(job, terms, pool->partition)) return "PartitionTimeLimit";
+  if (exceeds_time_limit(state, job, terms, *pool)) return "PartitionTimeLimit";
   if (exceeds_node_limits(job, terms, pool->partition)) return "PartitionNodeLimit";
   return std::nullopt;
 }
 
 std::vector<const Pool*> open_pools(State& state, const pb::JobRecord& job) {
   std::vector<const Pool*> pools;
-  for (const std::string_view name : split(job.spec().partitions(), ',')) {
+  for (const std::string_view name : partitions_open_to(job)) {
     const Pool* pool = state.find_pool(name);
     if (!partition_obstacle(state, job, pool)) pools.push_back(pool);
   }
@@ -37,9 +37,7 @@ std::vector<const Pool*> open_pools(State& state, const pb::JobRecord& job) {
 Obstacle own_obstacle(State& state, const Job& job) {
   const pb::JobRecord& record = job.record();
   if (!job.pending()) return "Cleaning";  // A component whose last attempt has not yet left its nodes.
-  if (record.hold() == pb::HELD_BY_USER) return "JobHeldUser";
-  if (record.hold() == pb::HELD_BY_ADMIN) return "JobHeldAdmin";
-  if (record.hold() == pb::HELD_FOR_RESERVATION) return "ReservationDeleted";
+  if (record.hold() != pb::NOT_HELD) return hold_reason(record.hold());
   if (never_satisfied(record.dependencies())) return "DependencyNeverSatisfied";
   if (!record.dependencies().list().empty()) return "Dependency";
   if (from_epoch(record.eligible_time()) > state.now) return "BeginTime";
@@ -109,6 +107,15 @@ void update_standing(State& state, Job& job) {
   state.touch(job);
 }
 
+std::uint32_t limit_by_partition(const pb::JobSpec& spec, const pb::Partition& partition) {
+  const std::uint32_t most = partition.max_time_minutes();
+  if (!spec.has_time_limit_minutes())
+    return partition.has_default_time_minutes() ? partition.default_time_minutes() : most;
+  const std::uint32_t asked = spec.time_limit_minutes();
+  const bool may_be_cut = most != 0 && spec.min_time_minutes() != 0 && spec.min_time_minutes() <= most;
+  return may_be_cut && (asked == 0 || asked > most) ? most : asked;
+}
+
 // Returns whether it did.
 bool end_if_hopeless(State& state, Job& job, bool dependency_just_failed) {
   const pb::JobSpec& spec = job.spec();
@@ -169,8 +176,10 @@ void rerank(State& state, const Job& job) {
 }
 
 Ask ask_of(const State& state, const pb::JobRecord& job, const Pool& pool) {
-  return {.components = {{&job.spec().resources(), &pool, terms_of(state, job, &pool)}},
-          .time_limit = as_limit(time_limit_in(job.spec(), pool.partition)),
+  Terms terms = terms_of(state, job, &pool);
+  const MemoryCeiling ceiling = state.scheduler.gate().quotas().memory_ceiling(terms);
+  return {.components = {{&job.spec().resources(), &pool, std::move(terms), ceiling}},
+          .time_limit = as_limit(time_limit_in(state, job, pool)),
           .min_time = as_limit(job.spec().min_time_minutes())};
 }
 
@@ -198,18 +207,26 @@ Result<LineRef> joint_line(State& state, std::span<const pb::JobRecord* const> c
   return state.scheduler.line_for(joint);
 }
 
-std::uint32_t time_limit_in(const pb::JobSpec& spec, const pb::Partition& partition) {
-  const std::uint32_t most = partition.max_time_minutes();
-  if (!spec.has_time_limit_minutes())
-    return partition.has_default_time_minutes() ? partition.default_time_minutes() : most;
-  const std::uint32_t asked = spec.time_limit_minutes();
-  const bool may_be_cut = most != 0 && spec.min_time_minutes() != 0 && spec.min_time_minutes() <= most;
-  return may_be_cut && (asked == 0 || asked > most) ? most : asked;
+std::uint32_t time_limit_in(const State& state, const pb::JobRecord& job, const Pool& pool) {
+  const pb::JobSpec& spec = job.spec();
+  const std::uint32_t minutes = limit_by_partition(spec, pool.partition);
+  if (!state.policy().accounting.limits || (spec.has_time_limit_minutes() && spec.min_time_minutes() == 0))
+    return minutes;
+  const Terms terms = terms_of(state, job, &pool);
+  const std::optional<Minutes> longest =
+      state.scheduler.gate().quotas().longest_time(terms, [&] { return requested_counts(job); });
+  if (!longest) return minutes;
+  const bool too_long = minutes == 0 || Minutes{minutes} > *longest;
+  const bool passes_partition = terms.has(pb::Qos::PARTITION_TIME_LIMIT) && !pool.partition.has_default_time_minutes();
+  const bool takes_longest = spec.has_time_limit_minutes() ? too_long && Minutes{spec.min_time_minutes()} <= *longest
+                                                           : too_long || passes_partition;
+  return takes_longest ? static_cast<std::uint32_t>(longest->count()) : minutes;
 }
 
-bool exceeds_time_limit(const pb::JobRecord& job, const Terms& terms, const pb::Partition& partition) {
+bool exceeds_time_limit(const State& state, const pb::JobRecord& job, const Terms& terms, const Pool& pool) {
   if (terms.has(pb::Qos::PARTITION_TIME_LIMIT)) return false;
-  const std::uint32_t limit = time_limit_in(job.spec(), partition);
+  const pb::Partition& partition = pool.partition;
+  const std::uint32_t limit = time_limit_in(state, job, pool);
   return partition.max_time_minutes() != 0 && (limit == 0 || limit > partition.max_time_minutes());
 }
 

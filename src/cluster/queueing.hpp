@@ -27,9 +27,10 @@ std::vector<LineRef> lines_of(State& state, const pb::JobRecord& job);
 // For a heterogeneous job, with each component in the first of its partitions that it fits.
 Result<LineRef> joint_line(State& state, std::span<const pb::JobRecord* const> components);
 
-// In minutes, and 0 for none.
-std::uint32_t time_limit_in(const pb::JobSpec& spec, const pb::Partition& partition);
-bool exceeds_time_limit(const pb::JobRecord& job, const Terms& terms, const pb::Partition& partition);
+// The limit that the job would have there, in minutes, and 0 for none. A job that names no time, or a range of times,
+// gets the most that the partition and its own limits allow.
+std::uint32_t time_limit_in(const State& state, const pb::JobRecord& job, const Pool& pool);
+bool exceeds_time_limit(const State& state, const pb::JobRecord& job, const Terms& terms, const Pool& pool);
 bool exceeds_node_limits(const pb::JobRecord& job, const Terms& terms, const pb::Partition& partition);
 bool admits_groups(const pb::Partition& partition, const Caller& caller);
 

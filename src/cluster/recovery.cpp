@@ -53,7 +53,9 @@ void recover_jobs(State& state, pb::Records& stored) {
   for (Job* job : unpacked) take_up_again(state, *job);
   for (Job* job : unpacked) {
     lose_shares_on_removed_nodes(state, *job);
-    if (job->finished()) job->pack();
+  }
+  for (Job* job : unpacked) {
+    if (job->finished() && !remove_if_old(state, *job)) job->pack();
   }
 }
 
@@ -67,6 +69,8 @@ void recover(State& state, pb::Records stored) {
   for (const pb::PartitionChanges& changes : stored.partitions()) state.partition_changes[changes.name()] = changes;
   for (const pb::Entry& entry : stored.entries()) {
     if (entry.has_reservation()) state.reservations[entry.key()] = entry.reservation();
+    if (entry.has_leases()) state.fencing.leases = entry.leases();
+    if (entry.has_known_user()) state.known_users[entry.known_user().uid()] = entry.known_user();
     if (entry.has_crontab()) state.crontabs[entry.crontab().uid()] = entry.crontab();
   }
   state.directory.restore(stored);

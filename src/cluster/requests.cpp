@@ -32,7 +32,7 @@ Answer get_config(State& state, const Call& /*call*/) {
 
 // To the store, or to whatever else of the controller's can answer it.
 Answer pass_on(State& state, const Call& call) {
-  state.effects.lookups.push_back({call.caller, std::move(call.request)});
+  state.effects.lookups.push_back({call.caller, std::move(call.request), Visibility(state, call.caller)});
   return std::nullopt;
 }
 

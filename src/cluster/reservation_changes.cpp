@@ -151,7 +151,10 @@ Status change_place(State& state, const Change& change, pb::Reservation& reserva
   if (reservation.node_count() != 0 && (change.has_partition() || change.has_features())) reservation.clear_nodes();
 
   for (const pb::ListEdit& edit : change.nodes()) SPUR_CHECK(change_node_list(state, edit, reservation));
-  if (change.has_node_count()) return change_node_count(state, change, reservation);
+  // As in Slurm, a count of nodes means nothing to a reservation that is for licences alone.
+  const bool is_for_licenses =
+      reservation.any_nodes() && !reservation.licenses().empty() && reservation.nodes().empty();
+  if (change.has_node_count() && !is_for_licenses) return change_node_count(state, change, reservation);
   if (reservation.partition_nodes() && reservation.partition().empty()) {
     return unsound("Invalid partition name specified", "PART_NODES needs a PartitionName");
   }

@@ -62,9 +62,15 @@ bool is_out_of_order(State& state, NodeId id) {
 std::vector<NodeId> choose_nodes(State& state, const pb::Reservation& reservation, std::vector<NodeId> kept) {
   const std::map<NodeId, std::string> held = held_by_others(state, reservation);
   const std::set<NodeId> have(kept.begin(), kept.end());
+  std::set<NodeId> in_maintenance;
+  for (const auto& [name, other] : state.reservations) {
+    if (!other.maintenance() || may_share_nodes(reservation) || !ever_meet(reservation, other)) continue;
+    for (const NodeId id : reserved_nodes(state, other)) in_maintenance.insert(id);
+  }
   std::vector<NodeId> spare = eligible_nodes(state, reservation);
   std::erase_if(spare, [&](NodeId id) {
-    return have.contains(id) || is_out_of_order(state, id) || (held.contains(id) && !held.at(id).empty()) ||
+    return have.contains(id) || in_maintenance.contains(id) || is_out_of_order(state, id) ||
+           (held.contains(id) && !held.at(id).empty()) ||
            (!reservation.ignores_jobs() && job_in_the_way(state, reservation, id));
   });
   const auto cost = [&](NodeId id) {

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "cluster/job_life.hpp"
+#include "cluster/known_users.hpp"
 #include "cluster/reservation_nodes.hpp"
 #include "syntax/times.hpp"
 
@@ -148,9 +149,27 @@ void tend_reservation(State& state, const std::string& name) {
 
 }  // namespace
 
-Answer list_reservations(State& state, const Call& /*call*/) {
+bool sees_reservation(const State& state, const Caller& caller, const Visibility& visibility,
+                      const pb::Reservation& reservation) {
+  if (!visibility.hidden().reservations) return true;
+  pb::JobRecord job;
+  job.set_uid(caller.uid);
+  job.set_user(caller.user);
+  const Directory::Associations own = state.directory.associations_of(caller.user);
+  return check_may_use(state, reservation, job, caller) ||
+         std::any_of(own.begin(), own.end(), [&](const pb::Association* association) {
+           job.set_association(association->id());
+           job.mutable_spec()->set_account(association->account());
+           return check_may_use(state, reservation, job, caller).has_value();
+         });
+}
+
+Answer list_reservations(State& state, const Call& call) {
+  const Visibility visibility(state, call.caller);
   std::map<std::uint32_t, const pb::Reservation*> in_order;
-  for (const auto& [name, reservation] : state.reservations) in_order.emplace(reservation.id(), &reservation);
+  for (const auto& [name, reservation] : state.reservations) {
+    if (sees_reservation(state, call.caller, visibility, reservation)) in_order.emplace(reservation.id(), &reservation);
+  }
   pb::Reply reply;
   pb::ReservationList& list = *reply.mutable_reservations();
   list.set_now(to_epoch(state.now));
@@ -217,6 +236,8 @@ Status check_may_use(const State& state, const pb::Reservation& reservation, con
       admits_any(reservation.accounts(), accounts_over(state, job))) {
     return {};
   }
+  if (!in_group && !caller.groups_known)
+    return directory_is_away("the reservation is for groups, and the user's are not known");
   return fail(Error{.code = Errc::kDenied,
                     .message = "Access denied to requested reservation",
                     .cure = fmt::format("`scontrol show reservation {}` says whom it is for", reservation.name())});

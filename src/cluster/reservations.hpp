@@ -23,6 +23,9 @@ void advance(pb::Reservation& reservation);
 // For a job that is being admitted, with its account and QOS filled in.
 Status check_may_use(const State& state, const pb::Reservation& reservation, const pb::JobRecord& job,
                      const Caller& caller);
+// Under PrivateData=reservations, only one that the caller could use with one of their accounts.
+bool sees_reservation(const State& state, const Caller& caller, const Visibility& visibility,
+                      const pb::Reservation& reservation);
 bool reservations_name_groups(const State& state);
 // Finished ones too.
 std::vector<Job*> jobs_naming(State& state, const std::string& reservation);

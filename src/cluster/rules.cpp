@@ -35,7 +35,9 @@ void refresh_rules(State& state) {
   std::vector<Booking> bookings;
   for (const auto& [name, reservation] : state.reservations) add_bookings(state, reservation, bookings);
   state.scheduler.survey(state.pools, bookings, state.now);
-  if (state.policy().preemption.by != PreemptionRules::By::kNothing) {
+  const auto counts_its_cpus = [](const Pool& pool) { return pool.partition.has_max_cpus_per_node(); };
+  if (state.policy().preemption.by != PreemptionRules::By::kNothing ||
+      std::any_of(state.pools.begin(), state.pools.end(), counts_its_cpus)) {
     for (Job* job : state.jobs_on_nodes()) {
       refresh_holdings(state, *job);
       set_alarm(state, *job);

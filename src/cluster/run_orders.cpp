@@ -30,6 +30,8 @@ void send_launch(State& state, Job& job, std::uint32_t node_index) {
   pb::Launch& launch = *order.mutable_launch();
   *launch.mutable_job() = job.record();
   launch.set_node_index(node_index);
+  if (const auto user = state.known_users.find(job.uid()); user != state.known_users.end())
+    *launch.mutable_user_gids() = user->second.gids();
   launch.mutable_origin()->set_store(state.store_id);
   launch.mutable_origin()->set_position(job.record().position());
   if (const auto left = time_left_ms(state, job.record())) launch.set_time_left_ms(*left);

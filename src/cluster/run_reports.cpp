@@ -1,5 +1,6 @@
 #include "cluster/run_reports.hpp"
 
+#include "cluster/giving_way.hpp"
 #include "cluster/job_life.hpp"
 #include "cluster/nodes.hpp"
 #include "cluster/run_orders.hpp"
@@ -8,6 +9,14 @@
 namespace spur {
 namespace {
 
+// The hold that RequeueExit or RequeueExitHold sends the job back to the queue with, if either does.
+std::optional<pb::Hold> requeue_for_exit(State& state, Job& job, const pb::ExitStatus& exit) {
+  if (exit.signal() != 0 || !job.spec().requeue() || !may_requeue(state, job) || in_grace(job.record()))
+    return std::nullopt;
+  if (state.policy().requeue_hold_exit_codes.contains(exit.code())) return pb::HELD_FOR_EXIT_CODE;
+  return state.policy().requeue_exit_codes.contains(exit.code()) ? std::optional(pb::NOT_HELD) : std::nullopt;
+}
+
 void take_end(State& state, Job& job, std::uint32_t node_index, const pb::RunEnd& end) {
   Ending ending{.exit = end.exit(), .known_on = node_index};
   if (end.time() != 0) ending.at = from_epoch(end.time());
@@ -15,6 +24,11 @@ void take_end(State& state, Job& job, std::uint32_t node_index, const pb::RunEnd
   switch (end.cause()) {
     case pb::RunEnd::SCRIPT_ENDED:
       if (shell_status(end.exit()) == 0) break;
+      if (const std::optional<pb::Hold> hold = requeue_for_exit(state, job, end.exit())) {
+        ending.state = pb::JOB_REQUEUED;
+        end_job(state, job, ending);
+        return requeue_job(state, job, *hold);
+      }
       ending.state = pb::JOB_FAILED;
       ending.reason = end.exit().signal() != 0 ? "RaisedSignal" : "NonZeroExitCode";
       break;
@@ -28,6 +42,7 @@ void take_end(State& state, Job& job, std::uint32_t node_index, const pb::RunEnd
     case pb::RunEnd::OUT_OF_MEMORY:
       ending.state = pb::JOB_OUT_OF_MEMORY;
       ending.reason = "OutOfMemory";
+      ending.exit = out_of_memory_exit();
       break;
     case pb::RunEnd::LAUNCH_FAILED:
       ending.state = pb::JOB_FAILED;
@@ -40,10 +55,9 @@ void take_end(State& state, Job& job, std::uint32_t node_index, const pb::RunEnd
       job.record().set_failed_node(job.record().nodes(static_cast<int>(node_index)).node());
       fail_over(state, job, end.cause() == pb::RunEnd::NEVER_STARTED && runs_script(job.record(), node_index));
       // If the job is what made the prolog fail, it would go on to drain every other node.
-      if (end.prolog_failed() && state.policy().hold_on_prolog_failure && job.state() == pb::JOB_REQUEUED) {
-        requeue_job(state, job, pb::HELD_BY_USER);
-      }
-      return;
+      return count_failed_launch(
+          state, job,
+          end.prolog_failed() && state.policy().hold_on_prolog_failure ? pb::HELD_FOR_PROLOG : pb::NOT_HELD);
   }
   end_job(state, job, ending);
 }
@@ -101,6 +115,11 @@ bool take_report(State& state, NodeId id, const pb::RunReport& report) {
     send_launch(state, *job, *index);
     repeat_orders(state, *job, id);
     return true;
+  }
+  if (job->active() && report.end().cause() == pb::RunEnd::LOST && survives_loss_of(*job, *index)) {
+    lose_share(state, *job, *index);
+    take_stray_report(state, id, run, report.released(), false);
+    return false;
   }
   if (report.end().node_at_fault()) drain_node(state, id, report.end().detail());
   if (job->active() && (report.has_end() || report.released())) take_end(state, *job, *index, report.end());

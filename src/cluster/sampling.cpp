@@ -52,7 +52,7 @@ void answer_sampling(State& state, Samplings::Open& sampling) {
 Answer sample_steps(State& state, const Call& call) {
   Samplings::Open sampling{.asker = call.asker(), .deadline = state.now + kSamplePatience};
   for (const pb::JobSelector& selector : call.request.sample_steps().jobs()) {
-    const std::vector<Job*> jobs = select_jobs(state, selector);
+    const std::vector<Job*> jobs = select_jobs(state, selector, Visibility(state, call.caller));
     if (jobs.empty()) return unknown_job();
     for (Job* job : jobs) {
       if (job->uid() != call.caller.uid && !is_operator(state, call.caller)) {

@@ -11,6 +11,12 @@ namespace spur {
 // In order of id. Its step is not looked at.
 std::vector<Job*> select_jobs(State& state, const pb::JobSelector& selector);
 
+bool sees_job(const Visibility& visibility, const Job& job);
+// Those that the caller may see. The others are treated as if they did not exist.
+std::vector<Job*> select_jobs(State& state, const pb::JobSelector& selector, const Visibility& visibility);
+// False for an id that the queue does not have. All the records of an array share one user.
+bool sees_any_of(State& state, JobId id, const Visibility& visibility);
+
 // Every part of a filter but its ids, which select_jobs() is for.
 class QueueFilter {
  public:

@@ -74,6 +74,11 @@ pb::Reply& State::reply_to(Asker asker) {
 
 void State::refuse(Asker asker, const Error& error) { *reply_to(asker).mutable_failure() = to_failure(error); }
 
+pb::ToAgent& State::send(LinkId link) {
+  effects.orders.push_back({.link = link});
+  return effects.orders.back().message;
+}
+
 void State::order(NodeId id, const Job& job, pb::RunOrder order) {
   this->order(id, run_of(job.record()), std::move(order));
 }
@@ -84,8 +89,7 @@ void State::order(NodeId id, RunId run, pb::RunOrder order) {
   order.mutable_run()->set_attempt(number(run.attempt));
   Node& target = node(id);
   if (target.link) {
-    effects.orders.push_back({.link = *target.link});
-    *effects.orders.back().message.mutable_order() = std::move(order);
+    *send(*target.link).mutable_order() = std::move(order);
   } else if (order.has_signal() && target.undelivered_signals.size() < kMostUndeliveredSignals) {
     // A signal is an event: unlike the other orders, it cannot be worked out again from the state.
     target.undelivered_signals.push_back(std::move(order));

@@ -16,6 +16,8 @@
 #include "accounts/directory.hpp"
 #include "accounts/ledger.hpp"
 #include "cluster/cluster.hpp"
+#include "cluster/departed_jobs.hpp"
+#include "cluster/fencing.hpp"
 #include "cluster/job.hpp"
 #include "cluster/receipts.hpp"
 #include "cluster/sampling.hpp"
@@ -42,6 +44,8 @@ struct Node {
   std::optional<LinkId> link;
   Time heard_at;
   bool alarm_set = false;
+  bool awaits_health_check = false;
+  std::uint64_t lease_generation = 0;  // Of the lease terms that it has confirmed.
   pb::Heartbeat heartbeat;
   pb::GpuReadings gpu_readings;
   Time gpus_read_at;
@@ -57,6 +61,7 @@ struct JobWaiter {
   Asker asker;
   pb::AwaitJob::Until until = pb::AwaitJob::STARTED;
   std::shared_ptr<const pb::WatchJobs> watch;  // If present, in place of `until`.
+  Visibility visibility;
 };
 
 // Answered after the scheduler's next round, so that the answer can say whether the job has started.
@@ -70,7 +75,7 @@ struct Submission {
 };
 
 // Work that falls due at some time, and that is no one job's or node's.
-enum class Chore { kBookings, kChargeUsage, kReservations, kSamples };
+enum class Chore { kBookings, kChargeUsage, kFencing, kReservations, kSamples };
 
 struct State {
   State(Site site_to_serve, Identity own_identity, Time start)
@@ -104,6 +109,7 @@ struct State {
   // The unfinished jobs of a user and a name, kept only where one of them is a singleton.
   std::map<std::pair<uid_t, std::string>, std::set<JobId>> namesakes;
   std::set<JobId> displaced;  // Those that were suspended for another, and perhaps still are.
+  DepartedJobs departed;
 
   Directory directory;
   Ledger ledger;
@@ -111,7 +117,9 @@ struct State {
   Scheduler scheduler;
   std::map<std::string, pb::Reservation> reservations;  // A change to one is a change of the layout.
   std::map<uid_t, pb::Crontab> crontabs;
+  std::unordered_map<uid_t, pb::KnownUser> known_users;
   Samplings samplings;
+  Fencing fencing;
 
   std::set<std::pair<Time, std::variant<JobId, NodeId, Chore>>> alarms;
   std::multimap<JobId, JobWaiter> job_waiters;
@@ -148,6 +156,7 @@ struct State {
 
   pb::Reply& reply_to(Asker asker);
   void refuse(Asker asker, const Error& error);
+  pb::ToAgent& send(LinkId link);
   // Dropped if the node has no link: it is brought up to date when it has one again.
   void order(NodeId id, const Job& job, pb::RunOrder order);
   void order(NodeId id, RunId run, pb::RunOrder order);

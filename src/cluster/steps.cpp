@@ -59,7 +59,17 @@ Result<pb::Reply> try_to_grant(State& state, Job& job, const WaitingStep& asked)
     const std::optional<NodeId> node = state.find_node(name);
     return node ? &state.machine(*node).hardware : nullptr;
   };
-  pb::StepRecord record = SPUR_TRY(lay_out_step(job.record(), asked.request, running, hardware_of));
+  pb::CreateStep request = asked.request;
+  if (state.policy().pack_nodes && !request.resources().distribution().has_pack() &&
+      !job.spec().resources().has_distribution())
+    request.mutable_resources()->mutable_distribution()->set_pack(true);
+  pb::StepRecord record = SPUR_TRY(lay_out_step(job.record(), request, running, hardware_of));
+  for (const pb::NodeShare& share : record.nodes()) {
+    if (share.tasks() <= state.policy().max_tasks_per_node.value_or(share.tasks())) continue;
+    return fail(Error{.message = "Task count specification invalid",
+                      .cause = fmt::format("{} would have {} tasks, and MaxTasksPerNode is {}", share.node(),
+                                           share.tasks(), *state.policy().max_tasks_per_node)});
+  }
   record.set_id(job.record().next_step());
   record.set_name(asked.request.name());
   record.set_time_limit_minutes(std::min(asked.request.time_limit_minutes(), limits::kTimeLimitMinutes));
@@ -99,6 +109,7 @@ void conclude_step_part(State& state, Job& job, Step& step, std::int64_t time) {
     save_step(state, step);
   } else {
     record.set_state(outcome_of(record));
+    if (record.state() == pb::JOB_OUT_OF_MEMORY) *record.mutable_exit() = out_of_memory_exit();
     record.set_end_time(std::max(record.start_time(), std::min(time, to_epoch(state.now))));
     record = public_record(step);
     save_step(state, step);

@@ -8,6 +8,7 @@
 #include "cluster/attendance.hpp"
 #include "cluster/dependencies.hpp"
 #include "cluster/job_life.hpp"
+#include "cluster/known_users.hpp"
 #include "cluster/queueing.hpp"
 #include "cluster/requests.hpp"
 #include "cluster/statistics.hpp"
@@ -63,7 +64,8 @@ Result<pb::JobRecord> make_record(State& state, const Caller& caller, const pb::
   *job.mutable_spec() = component.spec();
   job.mutable_spec()->set_kind(request.components(0).spec().kind());
   job.set_uid(request.has_uid() ? request.uid() : caller.uid);
-  job.set_user(job.uid() == caller.uid ? caller.user : request.user());
+  job.set_user(job.uid() == caller.uid ? caller.user : known_name(state, job.uid(), request.user()));
+  SPUR_CHECK(check_user_is_named(state, job));
   job.set_gid(request.has_gid() ? request.gid() : caller.gid);
   job.set_submit_time(to_epoch(state.now));
   if (component.hold()) job.set_hold(pb::HELD_BY_USER);
@@ -125,7 +127,7 @@ void add_hints(State& state, const pb::JobRecord& job, pb::Submitted& answer) {
                                  asked.tasks()));
   }
   if (const Pool* pool = state.find_pool(job.spec().partitions());
-      pool != nullptr && exceeds_time_limit(job, terms_of(state, job, pool), pool->partition)) {
+      pool != nullptr && exceeds_time_limit(state, job, terms_of(state, job, pool), *pool)) {
     answer.add_hints(fmt::format("the job will wait until its time limit is within the {} that partition '{}' allows",
                                  short_duration(Minutes{pool->partition.max_time_minutes()}), pool->partition.name()));
   }
@@ -182,12 +184,13 @@ Answer submit_job(State& state, const Call& call) {
     component.mutable_spec()->clear_cron_schedule();
     records.push_back(SPUR_TRY(make_record(state, call.caller, request, component)));
   }
-  if (records.size() > 1) SPUR_CHECK(check_submit_limits(state, records));
+  if (records.size() > 1) SPUR_CHECK(check_component_limits(state, records));
   if (request.test_only()) return forecast_start(state, records);
   if (records.size() > 1) {
     if (const auto line = line_of(state, records); !line && line.error().code != Errc::kBusy) return fail(line.error());
   }
 
+  remember_user(state, call.caller, records.front());
   Job& job = add_components(state, std::move(records));
   if (job.spec().kind() == pb::JobSpec::BATCH) {
     save_payload(state, job, std::move(*request.mutable_payload()));

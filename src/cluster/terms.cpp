@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/failure.hpp"
 
 namespace spur {
 namespace {
@@ -67,8 +68,11 @@ Status settle_account(const State& state, std::span<const Pool* const> pools, pb
     return fail(no_association(job, pools.front()->partition.name()).error);
   }
   if (association != nullptr && spec.account().empty()) spec.set_account(association->account());
-  job.set_association(association == nullptr ? 0 : association->id());
-  spec.set_qos(spec.qos().empty() ? default_qos(association) : to_lower(spec.qos()));
+  const std::uint32_t id = association == nullptr ? 0 : association->id();
+  if (spec.qos().empty()) job.set_qos_is_default(true);
+  const bool takes_default = spec.qos().empty() || (job.qos_is_default() && id != job.association());
+  job.set_association(id);
+  spec.set_qos(takes_default ? default_qos(association) : to_lower(spec.qos()));
   return {};
 }
 
@@ -91,6 +95,8 @@ Terms terms_of(const State& state, const pb::JobRecord& job, const Pool* pool) {
   if (pool != nullptr && job.nodes().empty()) {
     const pb::Association* association = association_in(state, job, *pool);
     terms.association = association == nullptr ? 0 : association->id();
+    if (job.qos_is_default() && association != nullptr && terms.association != job.association())
+      terms.qos = default_qos(state.directory.in_force(terms.association));
   }
   terms.qos_flags = flags_of(state, terms.qos) | flags_of(state, terms.partition_qos);
   if (const pb::Reservation* reservation = reservation_of(state, spec)) {
@@ -100,8 +106,27 @@ Terms terms_of(const State& state, const pb::JobRecord& job, const Pool* pool) {
   return terms;
 }
 
+std::vector<std::string_view> partitions_open_to(const pb::JobRecord& job) {
+  std::vector<std::string_view> names = split(job.spec().partitions(), ',');
+  const auto& closed = job.closed_partitions();
+  std::erase_if(names,
+                [&](std::string_view name) { return std::find(closed.begin(), closed.end(), name) != closed.end(); });
+  return names;
+}
+
 const Pool* own_pool(const State& state, const pb::JobRecord& job) {
-  return state.find_pool(job.partition().empty() ? split(job.spec().partitions(), ',').front() : job.partition());
+  if (!job.partition().empty()) return state.find_pool(job.partition());
+  const std::vector<std::string_view> names = partitions_open_to(job);
+  for (std::size_t i = 0; names.size() > 1 && i < names.size(); ++i) {
+    const Pool* pool = state.find_pool(names[i]);
+    if (pool != nullptr && !objection_to(state, job, terms_of(state, job, pool), *pool)) return pool;
+  }
+  return names.empty() ? nullptr : state.find_pool(names.front());
+}
+
+void note_default_memory(const State& state, const Pool& pool, pb::JobRecord& job) {
+  *job.mutable_default_memory() = default_memory(job.spec().resources(), pool.partition, state.policy());
+  if (job.default_memory().ByteSizeLong() == 0) job.clear_default_memory();
 }
 
 Claim claim_of(const State& state, const pb::JobRecord& job) {
@@ -135,6 +160,11 @@ std::optional<Objection> objection_to(const State& state, const pb::JobRecord& j
   if (!lets_in(partition.allow_qos(), partition.deny_qos(), terms.qos)) {
     return objection("QOSNotAllowed", kInvalidQos,
                      fmt::format("partition '{}' is closed to the job's QOS", partition.name()));
+  }
+  if (partition.requires_reservation() && terms.reservation.empty()) {
+    return objection("PartitionConfig", kAccessDenied,
+                     fmt::format("partition '{}' takes only jobs in a reservation", partition.name()),
+                     "add --reservation");
   }
   if (terms.has(pb::Qos::REQUIRES_RESERVATION) && terms.reservation.empty()) {
     return objection("InvalidQOS", kInvalidQos, "it is only for jobs in a reservation", "add --reservation");

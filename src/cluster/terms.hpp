@@ -13,8 +13,12 @@ namespace spur {
 Status settle_account(const State& state, std::span<const Pool* const> pools, pb::JobRecord& job);
 
 Terms terms_of(const State& state, const pb::JobRecord& job, const Pool* pool);
-// The partition that it started in, or else the first that it names. Null if that is gone.
+// The partitions that it names, less those that did not admit it when they were named.
+std::vector<std::string_view> partitions_open_to(const pb::JobRecord& job);
+// The partition that it started in, or else the first that it may use. Null if that is gone.
 const Pool* own_pool(const State& state, const pb::JobRecord& job);
+// Records, for listings and for the job's environment, the memory that it gets there if it names none.
+void note_default_memory(const State& state, const Pool& pool, pb::JobRecord& job);
 // Of what it has been given, or until then of what it asks for.
 Claim claim_of(const State& state, const pb::JobRecord& job);
 

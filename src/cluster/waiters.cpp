@@ -6,6 +6,7 @@
 #include "cluster/job_life.hpp"
 #include "cluster/progress.hpp"
 #include "cluster/requests.hpp"
+#include "cluster/selection.hpp"
 
 namespace spur {
 namespace {
@@ -41,7 +42,8 @@ std::optional<pb::JobList> job_if_reached(State& state, JobId id, pb::AwaitJob::
   return list;
 }
 
-std::optional<pb::Reply> reply_if_reached(State& state, JobId id, pb::AwaitJob::Until until) {
+std::optional<pb::Reply> reply_if_reached(State& state, JobId id, pb::AwaitJob::Until until,
+                                          const Visibility& visibility) {
   // An array's id is also that of its last task, and that task's srun asks about it alone.
   const auto array = state.arrays.find(id);
   const bool whole_array = array != state.arrays.end() && (until != pb::AwaitJob::STOPPING || !state.jobs.contains(id));
@@ -54,6 +56,7 @@ std::optional<pb::Reply> reply_if_reached(State& state, JobId id, pb::AwaitJob::
     *list.emplace().add_jobs()->mutable_record() = state.jobs.at(id).record();
   }
   if (!list) return std::nullopt;
+  for (pb::JobInfo& info : *list->mutable_jobs()) visibility.conceal(info);
   list->set_now(to_epoch(state.now));
   list->set_cluster(state.site.contact.cluster);
   pb::Reply reply;
@@ -67,13 +70,15 @@ Answer await_job(State& state, const Call& call) {
   const pb::AwaitJob& request = call.request.await_job();
   const JobId id{request.job()};
   Job* job = state.find_job(id);
-  if (job == nullptr && !state.arrays.contains(id)) return unknown_job();
+  Visibility visibility(state, call.caller);
+  if (!sees_any_of(state, id, visibility)) return unknown_job();
   if (request.attend() && job != nullptr && !job->ended() && job->spec().kind() == pb::JobSpec::ATTENDED) {
     SPUR_CHECK(check_may_enter(state, call.caller, *job));
     attend(state, *job, job->activity().attendance, call.caller.session);
   }
-  if (std::optional<pb::Reply> reply = reply_if_reached(state, id, request.until())) return reply;
-  state.job_waiters.emplace(id, JobWaiter{call.asker(), request.until()});
+  if (std::optional<pb::Reply> reply = reply_if_reached(state, id, request.until(), visibility)) return reply;
+  state.job_waiters.emplace(
+      id, JobWaiter{.asker = call.asker(), .until = request.until(), .visibility = std::move(visibility)});
   state.interests[call.caller.session].insert(id);
   return std::nullopt;
 }
@@ -110,9 +115,9 @@ void answer_waiters(State& state, const Job& job) {
   for (const JobId named : {job.id(), JobId{job.record().array().job()}, JobId{job.record().het().leader()}}) {
     if (!state.jobs.contains(named) && !state.arrays.contains(named)) continue;
     for (auto [waiter, end] = state.job_waiters.equal_range(named); waiter != end;) {
-      const std::optional<pb::Reply> reply = waiter->second.watch
-                                                 ? reply_to_watch(state, *waiter->second.watch, job)
-                                                 : reply_if_reached(state, named, waiter->second.until);
+      const std::optional<pb::Reply> reply =
+          waiter->second.watch ? reply_to_watch(state, *waiter->second.watch, job)
+                               : reply_if_reached(state, named, waiter->second.until, waiter->second.visibility);
       if (reply) state.reply_to(waiter->second.asker).MergeFrom(*reply);
       waiter = reply ? state.job_waiters.erase(waiter) : std::next(waiter);
     }

@@ -22,6 +22,12 @@ Status set_percent(Site& site, std::string_view value) {
   return {};
 }
 
+Status set_memory_constraint(Site& site, std::string_view value) {
+  site.policy.memory_limit_asked = SPUR_TRY(parse_switch(value));
+  site.policy.confinement.set_free_memory(!site.policy.memory_limit_asked);
+  return {};
+}
+
 Status set_least_memory(Site& site, std::string_view value) {
   site.policy.confinement.set_min_ram_mb(SPUR_TRY(parse_number(value)));
   return {};
@@ -31,7 +37,7 @@ constexpr Key<Site> kCgroupKeys[] = {
     {"ConstrainCores", kWorks, "whether jobs are kept to their CPUs; like the next three, YES unless it says NO",
      set_constraint<&Confinement::set_free_cores>},
     {"ConstrainDevices", kWorks, "to their GPUs", set_constraint<&Confinement::set_free_devices>},
-    {"ConstrainRAMSpace", kWorks, "to their memory", set_constraint<&Confinement::set_free_memory>},
+    {"ConstrainRAMSpace", kWorks, "to their memory", set_memory_constraint},
     {"ConstrainSwapSpace", kWorks, "to AllowedSwapSpace", set_constraint<&Confinement::set_free_swap>},
     {"AllowedRAMSpace", kWorks, "a job's limit, in percent of its memory",
      set_percent<&Confinement::set_ram_percent, 1, 10'000>},

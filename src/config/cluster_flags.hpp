@@ -39,8 +39,9 @@ constexpr Flag kSelectTypeParameters[] = {
     {"CR_Socket_Memory", kWorks, "taken as CR_Core_Memory, with a warning", set_sockets_as_cores<true>},
     {"CR_LLN", kWorks, "prefer the least loaded nodes", kSetPolicy<true, &Policy::prefer_idle_nodes>},
     {"LL_SHARED_GRES", kWorks, "take shards from the least loaded GPU", kSetPolicy<true, &Policy::spread_shards>},
-    {"CR_CORE_DEFAULT_DIST_BLOCK", kNoPurpose, "a task's CPUs are always neighbours"},
-    {"CR_ONE_TASK_PER_CORE CR_Pack_Nodes CR_NO_DIST_BLOCK ENFORCE_BINDING_GRES MULTIPLE_SHARING_GRES_PJ "
+    {"CR_CORE_DEFAULT_DIST_BLOCK", kNoPurpose, "that is the default, unless --distribution says otherwise"},
+    {"CR_Pack_Nodes", kWorks, "tasks fill a node before they go to the next", kSetPolicy<true, &Policy::pack_nodes>},
+    {"CR_ONE_TASK_PER_CORE CR_NO_DIST_BLOCK ENFORCE_BINDING_GRES MULTIPLE_SHARING_GRES_PJ "
      "ONE_TASK_PER_SHARING_GRES OTHER_CONS_RES OTHER_CONS_TRES",
      kUnsupported, "tasks are laid out in one way"},
 };
@@ -127,13 +128,15 @@ constexpr Flag kLaunchParameters[] = {
 };
 
 constexpr Flag kAccountingStoreFlags[] = {
-    {"job_comment job_env job_script", kNoPurpose, "history always keeps it"},
+    {"job_env", kWorks, "history keeps each batch job's environment", kSetPolicy<true, &Policy::stores_environment>},
+    {"job_comment job_script", kNoPurpose, "history always keeps it"},
     {"job_extra no_stdio", kUnsupported, "what history keeps cannot be chosen"},
 };
 
 constexpr Flag kJobAcctGatherParams[] = {
     {"DisableGPUAcct NoShared UsePss NoOverMemoryKill no_file_cache", kNoPurpose, "usage comes from the kernel"},
-    {"OverMemoryKill", kUnsupported, "memory is limited exactly when jobs are confined"},
+    {"OverMemoryKill", kWorks, "memory is limited even where it is no resource, or jobs are not confined",
+     kSetPolicy<true, &Policy::over_memory_kill>},
 };
 
 }  // namespace spur::config::flags

@@ -4,6 +4,7 @@
 #include "config/database_uri.hpp"
 #include "config/hook_keys.hpp"
 #include "config/memory_keys.hpp"
+#include "config/rule_keys.hpp"
 #include "config/sharing_keys.hpp"
 #include "model/limits.hpp"
 
@@ -143,15 +144,17 @@ constexpr Key<Site> kClusterKeys[] = {
      kIntoPolicy<parse_number<>, &Policy::node_timeout>,
      {},
      " sec"},
-    {"ReturnToService=1", kWorks, "when a node that was down returns by itself: 0 never, 1 after silence, 2 always",
+    {"ReturnToService=1", kWorks,
+     "when a node that was down returns by itself: 0 never, 1 after silence, 2 always. Only a file that says 0 or 1 "
+     "keeps a node down after an unexpected reboot",
      kIntoPolicy<parse_number<0, 2>, &Policy::return_to_service>},
     {"MpiDefault=", kWorks, "srun's --mpi when it is not given", set_default_mpi},
     {"TmpFS=/tmp", kWorks, "the folder whose size is a node's TmpDisk", kIntoPolicy<parse_text, &Policy::tmp_dir>},
 
     {"SlurmctldParameters", kNoPurpose, "flags for the controller", nullptr, flags::kSlurmctldParameters},
     {"LaunchParameters", kNoPurpose, "flags for launching tasks", nullptr, flags::kLaunchParameters},
-    {"AccountingStoreFlags", kNoPurpose, "flags for history", nullptr, flags::kAccountingStoreFlags},
-    {"JobAcctGatherParams", kNoPurpose, "flags for measuring usage", nullptr, flags::kJobAcctGatherParams},
+    {"AccountingStoreFlags=", kWorks, "flags for history", nullptr, flags::kAccountingStoreFlags},
+    {"JobAcctGatherParams", kWorks, "flags for measuring usage", nullptr, flags::kJobAcctGatherParams},
     {"AccountingStorageType=accounting_storage/slurmdbd AccountingStorageBackupHost AccountingStorageHost "
      "AccountingStorageLoc AccountingStorageParameters AccountingStoragePass AccountingStoragePort "
      "AccountingStorageUser AccountingStoreJobComment MaxDBDMsgs TrackWCKey",
@@ -165,8 +168,7 @@ constexpr Key<Site> kClusterKeys[] = {
      "JobCredentialPublicCertificate TLSParameters TLSType",
      kNoPurpose, "links between machines are always encrypted"},
     {"BatchStartTimeout BcastParameters CommunicationParameters CompleteWait EioTimeout EpilogMsgTime GetEnvTimeout "
-     "InactiveLimit KeepAliveTime MessageTimeout SlurmctldTimeout SrunPortRange TCPTimeout TreeWidth "
-     "UnkillableStepTimeout",
+     "InactiveLimit KeepAliveTime MessageTimeout SlurmctldTimeout SrunPortRange TCPTimeout TreeWidth",
      kNoPurpose, "it tunes Slurm's own protocol"},
     {"CacheGroups FastSchedule GroupUpdateForce GroupUpdateTime MaxNodeCount SchedulerPort SchedulerRootFilter",
      kNoPurpose, "it tunes Slurm's own daemons"},
@@ -191,18 +193,15 @@ constexpr Key<Site> kClusterKeys[] = {
      kUnsupported, "only prologs, epilogs and the health check are run"},
     {"ResumeFailProgram ResumeProgram SuspendProgram SuspendTime", kUnsupported, "nodes are not powered up or down"},
     {"AcctGatherEnergyType AcctGatherFilesystemType AcctGatherInterconnectType AcctGatherProfileType AuthAltTypes "
-     "BurstBufferType CliFilterPlugins ExtSensorsType JobCompType JobContainerType JobSubmitPlugins MCSPlugin "
-     "MetricsType NamespaceType NodeFeaturesPlugins PlugStackConfig PowerPlugin PrioritySiteFactorPlugin "
-     "SlurmctldPlugstack SwitchType TopologyPlugin=topology/flat",
+     "BurstBufferType CliFilterPlugins ExtSensorsType JobCompType MetricsType NodeFeaturesPlugins "
+     "PrioritySiteFactorPlugin SlurmctldPlugstack TopologyPlugin=topology/flat",
      kUnsupported, "there are no plugins"},
-    {"PrivateData=none", kUnsupported, "every user sees every job"},
-    {"DisableRootJobs=NO", kUnsupported, "root may run jobs"},
-    {"PropagateResourceLimits=ALL PropagateResourceLimitsExcept PropagatePrioProcess=0 UsePAM=NO VSizeFactor=0",
-     kUnsupported, "a job gets its submitter's soft limits, as far as the node's hard limits allow"},
-    {"AllowSpecResourcesUsage=NO CpuFreqDef GpuFreqDef TaskPluginParam", kUnsupported,
-     "CPUs and GPUs are neither set aside nor tuned"},
-    {"MaxBatchRequeue MaxJobId MaxTasksPerNode", kUnsupported, "this limit cannot be set"},
-    {"RequeueExit RequeueExitHold", kUnsupported, "an exit code never requeues a job"},
+    {"PlugStackConfig", kWorks, "the list of SPANK plugins; none is run, so a required one stops the controller",
+     kIntoDaemons<parse_optional_path, &DaemonSettings::plugstack_file>},
+    {"PropagatePrioProcess=0", kUnsupported, "a job has the nice value of its node's agent"},
+    {"AllowSpecResourcesUsage=NO", kUnsupported, "no job gets the cores that are set aside"},
+    {"CpuFreqDef GpuFreqDef TaskPluginParam", kUnsupported, "CPUs and GPUs are not tuned"},
+    {"MaxJobId", kUnsupported, "job ids are never used twice"},
     {"FederationParameters", kUnsupported, "there are no federations"},
 };
 
@@ -212,7 +211,7 @@ std::span<const Key<Site>> cluster_keys() {
   static const std::vector<Key<Site>> kAll = [] {
     std::vector<Key<Site>> all;
     for (const std::span<const Key<Site>> table :
-         {std::span<const Key<Site>>(kClusterKeys), sharing_keys(), hook_keys()}) {
+         {std::span<const Key<Site>>(kClusterKeys), sharing_keys(), hook_keys(), rule_keys()}) {
       all.insert(all.end(), table.begin(), table.end());
     }
     return all;

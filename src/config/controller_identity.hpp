@@ -12,7 +12,7 @@
 namespace spur {
 
 inline bool is_loopback(std::string_view host) {
-  return equal_ignoring_case(host, "localhost") || host == "127.0.0.1" || host == "::1";
+  return equal_ignoring_case(host, "localhost") || host == "127.0.0.1" || host == "127.0.1.1" || host == "::1";
 }
 
 inline bool is_this_machine(std::string_view host) {

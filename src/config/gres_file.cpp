@@ -166,7 +166,7 @@ Status check_files_are_new(const pb::GresLine& gres, const std::vector<pb::GresL
 
 Status take_gres_line(const Line& line, Site& site) {
   GresFileLine read;
-  SPUR_CHECK(apply_pairs(gres_keys(), SPUR_TRY(line.pairs()), line, read, site.warnings));
+  SPUR_CHECK(apply_pairs(gres_keys(), SPUR_TRY(line.pairs()), line, read, site));
   SPUR_CHECK(check_gres_line(read.gres));
   const bool has_place = !read.gres.cores().empty() || !read.gres.links().empty();
   if (has_place && read.gres.name() != "gpu" && read.gres.name() != "shard") {

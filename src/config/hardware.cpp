@@ -92,6 +92,42 @@ std::vector<pb::Gpu> found_gpus(const pb::Hardware& measured, const pb::Hardware
   return gpus;
 }
 
+// At least one core and one megabyte are left for jobs, whatever the file says.
+void set_aside(const NodeDefinition& node, ResolvedHardware& resolved) {
+  pb::Hardware& hardware = resolved.hardware;
+  const std::uint32_t threads = hardware.threads_per_core();
+  const std::uint32_t all_cores = hardware.cpus() / threads;
+  std::set<std::uint32_t> cores;
+  for (const std::uint32_t cpu : node.system_cpus) {
+    if (cpu < hardware.cpus()) cores.insert(cpu / threads);
+  }
+  for (std::uint32_t taken = 0; taken < std::min(node.system_cores, all_cores); ++taken) {
+    const std::uint32_t socket = hardware.sockets() - 1 - taken % hardware.sockets();
+    cores.insert((socket + 1) * hardware.cores_per_socket() - 1 - taken / hardware.sockets());
+  }
+  const bool takes_everything = cores.size() == all_cores || node.system_memory_mb >= hardware.memory_mb();
+  if (takes_everything && !resolved.provisional && (!cores.empty() || node.system_memory_mb != 0))
+    resolved.notes.emplace_back("more is set aside for the system than the node can spare");
+  if (cores.size() == all_cores) cores.erase(cores.begin());
+  for (const std::uint32_t core : cores) {
+    for (std::uint32_t thread = 0; thread < threads; ++thread) hardware.add_system_cpus(core * threads + thread);
+  }
+  hardware.set_system_memory_mb(std::min(node.system_memory_mb, std::max<std::uint64_t>(hardware.memory_mb(), 1) - 1));
+}
+
+void add_devices(std::span<const pb::GresLine> lines, pb::Hardware& hardware) {
+  for (const pb::GresLine& line : lines) {
+    if (line.name() == "gpu" || line.name() == "shard" || line.name() == "mps") continue;
+    for (int index = 0; index < line.files_size(); ++index) {
+      pb::Device& device =
+          line.one_device() && index != 0 ? *hardware.mutable_devices()->rbegin() : *hardware.add_devices();
+      device.set_name(line.name());
+      device.set_type(line.type());
+      device.add_files(line.files(index));
+    }
+  }
+}
+
 void add_counted(std::span<const pb::Gres> declared, pb::Hardware& hardware) {
   for (const pb::Gres& term : declared) {
     if (term.name() == "gpu" || term.name() == "shard") continue;
@@ -129,6 +165,7 @@ Result<ResolvedHardware> resolve_hardware(const Site& site, const NodeDefinition
   resolved.provisional = survey == nullptr && !overrides && !(has_cpu_count && node.memory_mb && node.gres);
   resolve_cpus(node, measured, resolved);
   resolve_sizes(node, measured, resolved);
+  set_aside(node, resolved);
 
   const std::vector<pb::Gres> declared = node.gres.value_or(std::vector<pb::Gres>());
   std::vector<pb::GresLine> lines = gres_lines_for(site, node.name);
@@ -142,6 +179,7 @@ Result<ResolvedHardware> resolve_hardware(const Site& site, const NodeDefinition
   }
   SPUR_CHECK(config::take_gpu_inventory(evidence, resolved.hardware, resolved.notes));
   add_counted(declared, resolved.hardware);
+  add_devices(lines, resolved.hardware);
   return resolved;
 }
 

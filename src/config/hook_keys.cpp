@@ -46,6 +46,16 @@ Status set_health_interval(Site& site, std::string_view value) {
   return {};
 }
 
+Status set_health_timeout(Site& site, std::string_view value) {
+  site.policy.health_check.set_timeout_seconds(SPUR_TRY(parse_number<1>(value)));
+  return {};
+}
+
+Status set_serial_hooks(Site& site, std::string_view /*value*/) {
+  site.policy.hooks.set_serial(true);
+  return {};
+}
+
 Status set_health_states(Site& site, std::string_view value) {
   bool idle = false;
   bool busy = false;
@@ -85,7 +95,8 @@ Status set_sample_period(Site& site, std::string_view value) {
 constexpr Key<Site> kPrologFlags[] = {
     {"Alloc Contain DeferBatch NoHold", kNoPurpose, "a job is on all its nodes from its start, and its prologs run then"},
     {"ForceRequeueOnFail", kNoPurpose, "a batch job whose prolog fails always goes back to the queue"},
-    {"RunInJob Serial", kUnsupported, "prologs and epilogs run outside their jobs, and side by side"},
+    {"Serial", kWorks, "a node runs one prolog or epilog at a time", set_serial_hooks},
+    {"RunInJob", kUnsupported, "prologs and epilogs run outside their jobs"},
     {"X11", kUnsupported, "X11 is not forwarded"},
 };
 
@@ -103,12 +114,12 @@ constexpr Key<Site> kHookKeys[] = {
      set_hook_timeout<&pb::Hooks::set_prolog_timeout_seconds>},
     {"EpilogTimeout=", kWorks, "the same for an epilog", set_hook_timeout<&pb::Hooks::set_epilog_timeout_seconds>},
     {"PrologEpilogTimeout=", kWorks, "the same for both", set_both_hook_timeouts},
-    {"PrologFlags=", kNoPurpose, "flags for a job's start", nullptr, kPrologFlags},
-    {"HealthCheckProgram=", kWorks, "run as root on each node when its agent starts, and then at intervals", set_health_program},
+    {"PrologFlags=", kWorks, "flags for a job's start", nullptr, kPrologFlags},
+    {"HealthCheckProgram=", kWorks, "run as root on each node before it takes its first job, and then at intervals", set_health_program},
     {"HealthCheckInterval=0", kWorks, "seconds between those runs; 0 is never", set_health_interval, {}, " sec"},
     {"HealthCheckNodeState=ANY", kWorks, "IDLE for nodes without jobs, ALLOC or MIXED for those with any, or START_ONLY",
      set_health_states},
-    {"HealthCheckTimeout=60", kUnsupported, "a check may take a minute", nullptr, {}, " sec"},
+    {"HealthCheckTimeout=60", kWorks, "seconds after which a check is killed", set_health_timeout, {}, " sec"},
     {"JobAcctGatherFrequency=30", kWorks, "seconds between samples of a job's memory", set_sample_period},
     {"GpuSamplePeriod=1", kWorks, "Spur's own: seconds between looks at the GPUs' use and health; 0 is never",
      set_gpu_sample_period, {}, " sec"},

@@ -38,6 +38,13 @@ bool changes_nothing(const KeyName& key, std::string_view value) {
   return value.empty() || equal_ignoring_case(value, *key.usual) || (usual && given && *usual == *given);
 }
 
+void note_unsupported(Unsupported unsupported, const Line& line, Site& site) {
+  for (UnsupportedKey& key : unsupported) {
+    key.text = fmt::format("{}: {}", line.place(), key.text);
+    key.is_rule ? site.unenforced_rules.push_back(std::move(key)) : site.warnings.push_back(std::move(key.text));
+  }
+}
+
 Failed unknown_key(std::string_view name) {
   return fail(Error{.message = fmt::format("unknown key '{}'", name), .cure = "`man spur.conf` lists the keys"});
 }

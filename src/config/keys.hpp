@@ -12,6 +12,7 @@
 #include "base/result.hpp"
 #include "base/text.hpp"
 #include "config/lines.hpp"
+#include "model/site.hpp"
 
 namespace spur::config {
 
@@ -26,8 +27,9 @@ struct Key {
   Support support = Support::kWorks;
   std::string_view help;  // What it does, or why it does not.
   Setter<Target> set = nullptr;
-  std::span<const Key> flags;  // For a value that is a list of flags or of plugins. They are applied after `set`.
-  std::string_view unit;       // Follows the value in `scontrol show config`.
+  std::span<const Key> flags;    // For a value that is a list of flags or of plugins. They are applied after `set`.
+  std::string_view unit;         // Follows the value in `scontrol show config`.
+  bool flags_are_rules = false;  // A flag that is unknown, or misspelt, then counts as an unenforced rule.
 };
 
 struct KeyName {
@@ -45,8 +47,16 @@ bool changes_nothing(const KeyName& key, std::string_view value);
 // From a setter: the value is sound, but Spur goes without what it asks for.
 inline Failed unsupported_value(std::string_view why) { return fail(Error{Errc::kDenied, std::string(why)}); }
 
-// What was asked for and is not in force, each as a sentence.
-using Unsupported = std::vector<std::string>;
+// The same where the value is a rule of access, privacy or safety.
+inline Failed unenforced_value(std::string_view why) { return fail(Error{Errc::kBusy, std::string(why)}); }
+
+// What was asked for and is not in force.
+using Unsupported = std::vector<UnsupportedKey>;
+
+inline bool is_in_force(Support support) { return support == Support::kWorks || support == Support::kNoPurpose; }
+
+// A rule goes to the site's unenforced rules, and anything else to its warnings. Both get the line's place.
+void note_unsupported(Unsupported unsupported, const Line& line, Site& site);
 
 template <class Target>
 const Key<Target>* find_key(std::span<const Key<Target>> table, std::string_view name) {
@@ -60,21 +70,26 @@ template <class Target>
 Status apply_key(const Key<Target>& key, std::string_view name, std::string_view value, Target& target,
                  Unsupported& unsupported) {
   const KeyName known = *find_name(key.names, name);
-  if (key.support == Support::kUnsupported && !changes_nothing(known, value)) {
-    unsupported.push_back(fmt::format("{} is not supported: {}", known.name, key.help));
-  }
+  const auto note = [&](std::string_view asked, std::string_view flag, std::string_view why, bool is_rule) {
+    unsupported.push_back({std::string(known.name), std::string(flag),
+                           fmt::format("{}{}{} is not supported: {}", known.name, asked.empty() ? "" : "=", asked, why),
+                           is_rule});
+  };
+  if (!is_in_force(key.support) && !changes_nothing(known, value))
+    note("", "", key.help, key.support == Support::kUnenforced);
   if (const Status set = key.set != nullptr ? key.set(target, value) : Status(); !set) {
-    if (set.error().code != Errc::kDenied) return fail_in(known.name, set.error());
-    unsupported.push_back(fmt::format("{}={} is not supported: {}", known.name, value, set.error().message));
+    const Errc code = set.error().code;
+    if (code != Errc::kDenied && code != Errc::kBusy) return fail_in(known.name, set.error());
+    note(value, "", set.error().message, code == Errc::kBusy);
   }
   if (key.flags.empty()) return {};
   for (const std::string& item : split_list(value)) {
     const std::size_t sign = item.find('=');
     const std::string flag_name = item.substr(0, sign);
     const Key<Target>* flag = find_key(key.flags, flag_name);
-    if (flag == nullptr || flag->support == Support::kUnsupported) {
-      unsupported.push_back(fmt::format("{}={} is not supported: {}", known.name, flag_name,
-                                        flag == nullptr ? "Spur does not know it" : flag->help));
+    if (flag == nullptr || !is_in_force(flag->support)) {
+      note(flag_name, flag_name, flag == nullptr ? "Spur does not know it" : flag->help,
+           flag == nullptr ? key.flags_are_rules : flag->support == Support::kUnenforced);
       continue;
     }
     const std::string flag_value = sign == std::string::npos ? "" : item.substr(sign + 1);
@@ -94,13 +109,13 @@ Status apply_key(std::span<const Key<Target>> table, std::string_view name, std:
   return apply_key(*key, name, value, target, unsupported);
 }
 
-// Applies a line's pairs. What is not supported becomes a warning that names the line.
+// Applies a line's pairs, and notes in `site` what is not supported.
 template <class Target>
 Status apply_pairs(std::span<const Key<Target>> table, std::span<const Pair> pairs, const Line& line, Target& target,
-                   std::vector<std::string>& warnings) {
+                   Site& site) {
   Unsupported unsupported;
   for (const Pair& pair : pairs) SPUR_CHECK(apply_key(table, pair.key, pair.value, target, unsupported));
-  for (const std::string& text : unsupported) warnings.push_back(fmt::format("{}: {}", line.place(), text));
+  note_unsupported(std::move(unsupported), line, site);
   return {};
 }
 

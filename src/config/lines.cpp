@@ -45,6 +45,11 @@ Result<std::string_view> read_value(Cursor& cursor) {
   return word;
 }
 
+// A name without a star stands for itself, whether or not there is such a file.
+std::vector<std::string> files_to_include(const std::string& name) {
+  return name.find('*') == std::string::npos ? std::vector{name} : files_matching(name);
+}
+
 }  // namespace
 
 std::string Line::place() const { return fmt::format("{}:{}", file, number); }
@@ -103,13 +108,15 @@ Status LineReader::include(const Line& line, std::string_view name) {
   }
   if (++includes_ > kMostIncludes) return fail("{}: more than {} files are included", line.place(), kMostIncludes);
   if (name.size() > 1 && name.starts_with('"') && name.ends_with('"')) name = name.substr(1, name.size() - 2);
-  const std::string path = beside(line.file, replace_all(name, "%c", cluster_));
-  const Result<std::string> text = read_config_file(path);
-  if (!text) return fail_in(line.place(), text.error());
-  ++depth_;
-  Status included = read(path, *text);
-  --depth_;
-  return included;
+  for (const std::string& path : files_to_include(beside(line.file, replace_all(name, "%c", cluster_)))) {
+    const Result<std::string> text = read_config_file(path);
+    if (!text) return fail_in(line.place(), text.error());
+    ++depth_;
+    const Status included = read(path, *text);
+    --depth_;
+    SPUR_CHECK(included);
+  }
+  return {};
 }
 
 Result<std::string> read_config_file(const std::string& path) { return read_file(path, kLargestFile); }

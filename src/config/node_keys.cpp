@@ -5,6 +5,7 @@
 #include "base/replace.hpp"
 #include "model/job_state.hpp"
 #include "model/limits.hpp"
+#include "syntax/arrays.hpp"
 #include "syntax/gres.hpp"
 #include "syntax/hostlist.hpp"
 #include "syntax/sizes.hpp"
@@ -40,26 +41,43 @@ Result<std::vector<std::uint16_t>> parse_node_ports(std::string_view value) {
 }
 
 Status set_node_gres(NodeLine& line, std::string_view value) {
-  const std::string consumable = replace_all(value, ":no_consume", "");
-  const std::vector<pb::Gres> terms = SPUR_TRY(parse_gres(consumable));
+  std::vector<pb::Gres> terms;
+  for (const std::string_view written : split(value, ',')) {
+    const std::string plain = replace_all(written, ":no_consume", "");
+    for (pb::Gres& term : SPUR_TRY(parse_gres(plain))) {
+      term.set_no_consume(plain != written);
+      terms.push_back(std::move(term));
+    }
+  }
   std::uint64_t gpus = 0;
   bool has_mps = false;
+  bool has_endless_gpus = false;
   for (const pb::Gres& term : terms) {
     gpus += term.name() == "gpu" ? count_of(term) : 0;
     if (gpus > limits::kGpusPerNode) return fail("a node can have at most {} GPUs", limits::kGpusPerNode);
     has_mps |= term.name() == "mps";
+    has_endless_gpus |= term.no_consume() && (term.name() == "gpu" || term.name() == "shard");
   }
   line.node.gres = terms;
-  if (consumable != value) return unsupported_value("no_consume is ignored, so jobs use the resource up");
+  if (has_endless_gpus) return unsupported_value("a GPU is always used up; shards let jobs share one");
   if (has_mps) return unsupported_value("mps is only counted; shards share a GPU");
   return {};
+}
+
+Result<std::vector<std::uint32_t>> parse_cpu_list(std::string_view value) {
+  if (value.empty()) return std::vector<std::uint32_t>{};
+  const Result<ArraySpec> list = parse_array(value);
+  if (!list || list->throttle != 0 || list->tasks.max() >= limits::kCpusPerNode)
+    return fail("'{}' is not a list of CPUs such as 0-1,32", value);
+  return list->tasks.indexes();
 }
 
 constexpr Key<NodeLine> kNodeKeys[] = {
     {"NodeHostname", kWorks, "each node's host name", parse_into<expand_hosts, &NodeLine::hosts>},
     {"NodeAddr", kWorks, "each node's address", parse_into<expand_hosts, &NodeLine::addresses>},
     {"Port", kWorks, "each agent's port", parse_into<parse_node_ports, &NodeLine::ports>},
-    {"CPUs Procs", kWorks, "logical processors", kIntoNode<kParseCpuCount, &NodeDefinition::cpus>},
+    {"CPUs", kWorks, "logical processors", kIntoNode<kParseCpuCount, &NodeDefinition::cpus>},
+    {"Procs", kWorks, "logical processors, unless CPUs is given", parse_into<kParseCpuCount, &NodeLine::procs>},
     {"Boards", kWorks, "baseboards", parse_into<kParseCpuCount, &NodeLine::boards>},
     {"Sockets", kWorks, "sockets on all boards", kIntoNode<kParseCpuCount, &NodeDefinition::sockets>},
     {"SocketsPerBoard", kWorks, "sockets on each board", parse_into<kParseCpuCount, &NodeLine::sockets_per_board>},
@@ -73,8 +91,13 @@ constexpr Key<NodeLine> kNodeKeys[] = {
     {"State", kWorks, "UNKNOWN, DOWN or DRAIN", kIntoNode<parse_node_state, &NodeDefinition::state>},
     {"Reason", kWorks, "why it is down or drained", kIntoNode<parse_text, &NodeDefinition::reason>},
     {"BcastAddr", kNoPurpose, "files travel over the agent's one address"},
-    {"CoreSpecCount=0 CpuSpecList MemSpecLimit=0 RestrictedCoresPerGPU=0", kUnsupported,
-     "nothing is set aside; declare fewer CPUs or less RealMemory"},
+    {"CoreSpecCount", kWorks, "how many cores no job gets: the last of each socket in turn",
+     kIntoNode<parse_number<0, limits::kCpusPerNode>, &NodeDefinition::system_cores>},
+    {"CpuSpecList", kWorks, "the CPUs that no job gets, with the rest of their cores",
+     kIntoNode<parse_cpu_list, &NodeDefinition::system_cpus>},
+    {"MemSpecLimit", kWorks, "megabytes of RealMemory that no job gets",
+     kIntoNode<parse_megabytes, &NodeDefinition::system_memory_mb>},
+    {"RestrictedCoresPerGPU=0", kUnenforced, "jobs without GPUs would get those cores too"},
     {"CpuBind Parameters Topology", kUnsupported, "the cluster's setting holds on every node"},
 };
 
@@ -105,7 +128,7 @@ Result<std::vector<NodeDefinition>> define_by_settings(std::string_view names, c
     if (equal_ignoring_case(setting.key(), "State") && find_name("FUTURE CLOUD", setting.value())) continue;
     SPUR_CHECK(apply_key(node_keys(), setting.key(), setting.value(), line, unsupported));
   }
-  if (!unsupported.empty()) return fail("{}", unsupported.front());
+  if (!unsupported.empty()) return fail("{}", unsupported.front().text);
   return define_nodes(names, line);
 }
 
@@ -117,6 +140,8 @@ std::span<const Key<DownNodesLine>> down_nodes_keys() { return kDownNodesKeys; }
 
 Result<std::vector<NodeDefinition>> define_nodes(std::string_view names, const NodeLine& line) {
   NodeDefinition node = line.node;
+  if (!node.cpus) node.cpus = line.procs;
+  if (node.system_cores != 0 && !node.system_cpus.empty()) return fail("give CoreSpecCount or CpuSpecList, not both");
   if (line.sockets_per_board) node.sockets = line.boards * *line.sockets_per_board;
   const std::uint64_t cpus =
       std::uint64_t{node.sockets.value_or(1)} * node.cores_per_socket.value_or(1) * node.threads_per_core.value_or(1);

@@ -12,7 +12,9 @@
 namespace spur::config {
 
 struct NodeLine {
-  NodeDefinition node;  // What all of the line's nodes have alike.
+  NodeDefinition node;
+  std::optional<std::uint32_t>
+      procs;  // The old name of CPUs, which has the last word.  // What all of the line's nodes have alike.
   std::vector<std::string> hosts;
   std::vector<std::string> addresses;
   std::vector<std::uint16_t> ports;

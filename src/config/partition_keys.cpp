@@ -66,10 +66,27 @@ Result<Partition::State> parse_partition_state(std::string_view value) {
   return state;
 }
 
-Result<bool> parse_exclusive_nodes(std::string_view value) {
-  if (find_name("USER TOPO", value)) return unsupported_value("a job has its nodes to itself, or shares them with any");
-  if (!find_name("NODE NO NONE", value)) return fail("'{}' is neither NO nor NODE", value);
-  return equal_ignoring_case(value, "NODE");
+Status set_exclusive(Partition& partition, std::string_view value) {
+  if (find_name("TOPO", value)) return unenforced_value("other jobs would share the job's switches or blocks");
+  if (!find_name("NODE USER NO NONE", value)) return fail("'{}' is not NO, NODE or USER", value);
+  partition.set_exclusive(equal_ignoring_case(value, "NODE"));
+  partition.set_exclusive_user(equal_ignoring_case(value, "USER"));
+  return {};
+}
+
+Status set_alloc_nodes(Partition& partition, std::string_view value) {
+  if (!value.empty()) SPUR_CHECK(expand_hosts(value));
+  partition.set_alloc_nodes(std::string(equal_ignoring_case(value, "ALL") ? "" : value));
+  return {};
+}
+
+Status set_max_cpus_per_node(Partition& partition, std::string_view value) {
+  if (is_unlimited(value)) {
+    partition.clear_max_cpus_per_node();
+  } else {
+    partition.set_max_cpus_per_node(SPUR_TRY(parse_number(value)));
+  }
+  return {};
 }
 
 Status set_oversubscription(Partition& partition, std::string_view value) {
@@ -120,7 +137,17 @@ constexpr Key<Partition> kPartitionKeys[] = {
     {"OverSubscribe Shared", kWorks,
      "EXCLUSIVE gives whole nodes; FORCE:N puts N jobs on a CPU, and YES:N those that ask for it",
      set_oversubscription},
-    {"Exclusive", kWorks, "NODE gives whole nodes", parse_and_set<parse_exclusive_nodes, &Partition::set_exclusive>},
+    {"Exclusive", kWorks, "NODE gives whole nodes, and USER keeps other users off a job's nodes", set_exclusive},
+    {"ExclusiveUser", kWorks, "whether other users are kept off a job's nodes",
+     parse_and_set<parse_switch, &Partition::set_exclusive_user>},
+    {"DisableRootJobs", kWorks, "whether it refuses root's jobs",
+     parse_and_set<parse_switch, &Partition::set_disable_root_jobs>},
+    {"AllocNodes", kWorks, "the machines from which it takes jobs", set_alloc_nodes},
+    {"ReqResv", kWorks, "whether it takes only jobs that name a reservation",
+     parse_and_set<parse_switch, &Partition::set_requires_reservation>},
+    {"MaxCPUsPerNode", kWorks, "the most CPUs that all its jobs together have on one node", set_max_cpus_per_node},
+    {"LLN", kWorks, "whether its jobs go to the nodes with the most idle CPUs",
+     parse_and_set<parse_switch, &Partition::set_least_loaded_nodes>},
     {"MaxTime", kWorks, "the longest time limit", parse_and_set<parse_time_limit, &Partition::set_max_time_minutes>},
     {"DefaultTime", kWorks, "the limit of a job that names none", set_default_time},
     {"MinNodes", kWorks, "the fewest nodes in a job", parse_and_set<parse_number<>, &Partition::set_min_nodes>},
@@ -147,11 +174,11 @@ constexpr Key<Partition> kPartitionKeys[] = {
      parse_and_set<parse_number<>, &Partition::set_grace_seconds>},
     {"ResumeTimeout SuspendTimeout", kNoPurpose, "it only tunes something that is not supported"},
     {"SuspendTime=INFINITE PowerDownOnIdle=NO", kUnsupported, "nodes are not powered up or down"},
-    {"CpuBind LLN=NO OverTimeLimit SelectTypeParameters Topology", kUnsupported,
+    {"CpuBind OverTimeLimit SelectTypeParameters Topology", kUnsupported,
      "the cluster's setting holds in every partition"},
-    {"AllocNodes=ALL Alternate DisableRootJobs=NO ExclusiveTopo=NO ExclusiveUser=NO MaxCPUsPerNode=UNLIMITED "
-     "MaxCPUsPerSocket=UNLIMITED ReqResv=NO",
-     kUnsupported, "partitions have no such rule"},
+    {"Alternate", kUnsupported, "a job is never moved to another partition"},
+    {"ExclusiveTopo=NO", kUnenforced, "other jobs would share a job's switches or blocks"},
+    {"MaxCPUsPerSocket=UNLIMITED", kUnenforced, "its jobs could fill a socket"},
 };
 
 }  // namespace
@@ -187,7 +214,7 @@ std::string full_partition_key(std::string_view word) {
 Status set_partition_key(pb::Partition& partition, std::string_view key, std::string_view value) {
   config::Unsupported unsupported;
   SPUR_CHECK(config::apply_key(config::partition_keys(), key, value, partition, unsupported));
-  if (!unsupported.empty()) return fail("{}", unsupported.front());
+  if (!unsupported.empty()) return fail("{}", unsupported.front().text);
   return {};
 }
 

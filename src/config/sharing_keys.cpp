@@ -90,8 +90,8 @@ constexpr Key<Site> kEnforceFlags[] = {
     {"safe", kWorks, "and a job starts only if its budget of minutes will last",
      enforce<&AccountingRules::limits, &AccountingRules::safe>},
     {"all", kWorks, "all of those", enforce<&AccountingRules::qos, &AccountingRules::limits, &AccountingRules::safe>},
-    {"nojobs nosteps", kUnsupported, "history has every job and step"},
-    {"wckeys", kUnsupported, "a job may give any key"},
+    {"nojobs nosteps", kUnenforced, "history would have every job and step"},
+    {"wckeys", kUnenforced, "a job could give any key"},
 };
 
 constexpr Key<Site> kPriorityTypes[] = {
@@ -130,7 +130,8 @@ constexpr Key<Site> kPreemptParameters[] = {
     {"send_user_signal", kWorks, "send a preempted job its --signal",
      kSetPreemption<true, &PreemptionRules::send_user_signal>},
     {"reorder_count strict_order youngest_first", kNoPurpose, "the victims are those that lose the least work"},
-    {"min_exempt_priority reclaim_licenses suspend_grace_time", kUnsupported, "preemption has no such rule"},
+    {"min_exempt_priority", kUnenforced, "jobs above that priority would be preempted too"},
+    {"reclaim_licenses suspend_grace_time", kUnsupported, "preemption has no such rule"},
 };
 
 constexpr Key<Site> kScronParameters[] = {
@@ -140,7 +141,7 @@ constexpr Key<Site> kScronParameters[] = {
 };
 
 constexpr Key<Site> kSharingKeys[] = {
-    {"AccountingStorageEnforce=none", kWorks, "which of sacctmgr's rules are in force", nullptr, kEnforceFlags},
+    {"AccountingStorageEnforce=none", kWorks, "which of sacctmgr's rules are in force", nullptr, kEnforceFlags, {}, true},
     {"PurgeJobAfter=NONE", kWorks, "the age at which a job leaves the history: 12months, 30days or 36hours",
      parse_into<parse_purge_age, &Site::policy, &Policy::accounting, &AccountingRules::purge_jobs_after>},
     {"PurgeStepAfter=NONE", kWorks, "the same for a step",

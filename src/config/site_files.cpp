@@ -1,11 +1,13 @@
 #include "config/site_files.hpp"
 
+#include <algorithm>
 #include <cerrno>
 
 #include "base/replace.hpp"
 #include "config/cluster_keys.hpp"
 #include "config/gres_file.hpp"
 #include "config/lines.hpp"
+#include "config/rule_keys.hpp"
 #include "config/slurm_file.hpp"
 
 namespace spur {
@@ -13,9 +15,51 @@ namespace {
 
 Status read_cgroup_file(const std::string& path, std::string_view text, Site& site) {
   const auto take = [&](const config::Line& line) -> Status {
-    return config::apply_pairs(config::cgroup_keys(), SPUR_TRY(line.pairs()), line, site, site.warnings);
+    return config::apply_pairs(config::cgroup_keys(), SPUR_TRY(line.pairs()), line, site, site);
   };
   return config::LineReader(take).read(path, text);
+}
+
+// The other lines are not even parsed, since one of them holds a password that no message may show.
+Status read_slurmdbd_file(const std::string& path, std::string_view text, Site& site) {
+  const auto take = [&](const config::Line& line) -> Status {
+    if (config::find_key(config::slurmdbd_keys(), line.first_key()) == nullptr) return {};
+    return config::apply_pairs(config::slurmdbd_keys(), SPUR_TRY(line.pairs()), line, site, site);
+  };
+  const std::string before = config::format_private_data(site.policy.private_data);
+  SPUR_CHECK(config::LineReader(take).read(path, text));
+  // `PrivateData` lists what slurm.conf says, as in Slurm. This lists all that is in force, if that is more.
+  if (const std::string all = config::format_private_data(site.policy.private_data); all != before) {
+    pb::Setting& setting = site.listing.emplace_back();
+    setting.set_key("AccountingPrivateData");
+    setting.set_value(all);
+  }
+  return {};
+}
+
+// Slurm starts no job without a required plugin, which may be what keeps jobs apart. pyxis is known only to add
+// options, and a job that gives one of those is refused.
+Status read_plugstack_file(const std::string& path, std::string_view text, Site& site) {
+  const auto take = [&](const config::Line& line) -> Status {
+    const bool is_rule =
+        !equal_ignoring_case(line.first_key(), "optional") && line.text.find("spank_pyxis") == std::string::npos;
+    config::note_unsupported({{.key = "PlugStackConfig",
+                               .text = fmt::format("'{}' is not supported: SPANK plugins are not run", line.text),
+                               .is_rule = is_rule}},
+                             line, site);
+    return {};
+  };
+  return config::LineReader(take, config::LineReader::BadInclude::kSkip).read(path, text);
+}
+
+void waive_ignored_rules(Site& site) {
+  std::erase_if(site.unenforced_rules, [&](const UnsupportedKey& rule) {
+    const bool ignored = std::any_of(site.ignored_keys.begin(), site.ignored_keys.end(), [&](const std::string& name) {
+      return equal_ignoring_case(name, rule.key) || equal_ignoring_case(name, rule.flag);
+    });
+    if (ignored) site.warnings.push_back(rule.text);
+    return ignored;
+  });
 }
 
 // A file beside slurm.conf, which a site need not have.
@@ -36,6 +80,28 @@ Result<Site> load_site(const std::optional<std::string>& path) {
   SPUR_CHECK(read_companion("gres.conf", config::read_gres_file, site));
   SPUR_CHECK(read_companion("cgroup.conf", read_cgroup_file, site));
   return site;
+}
+
+Result<Site> load_site_with_all_rules(const std::optional<std::string>& path) {
+  Site site = SPUR_TRY(load_site(path));
+  if (!path) return site;
+  SPUR_CHECK(read_companion("slurmdbd.conf", read_slurmdbd_file, site));
+  SPUR_CHECK(read_companion(site.daemons.plugstack_file.value_or("plugstack.conf"), read_plugstack_file, site));
+  waive_ignored_rules(site);
+  return site;
+}
+
+Status check_rules_are_enforced(const Site& site) {
+  if (site.unenforced_rules.empty()) return {};
+  std::vector<std::string_view> texts;
+  std::set<std::string_view> names(site.ignored_keys.begin(), site.ignored_keys.end());
+  for (const UnsupportedKey& rule : site.unenforced_rules) {
+    texts.emplace_back(rule.text);
+    names.insert(rule.flag.empty() ? rule.key : rule.flag);
+  }
+  return fail(
+      Error{.message = join(texts, "; "),
+            .cure = fmt::format("if the site can do without that, put IgnoreKeys={} in slurm.conf", join(names, ","))});
 }
 
 Result<Site> parse_site(std::string_view slurm_conf, std::optional<std::string_view> gres_conf) {

@@ -17,6 +17,12 @@ std::optional<std::string> find_config(const std::optional<std::string>& given =
 // With no path, the defaults.
 Result<Site> load_site(const std::optional<std::string>& path);
 
+// For the controller: load_site(), and the rules that slurmdbd.conf and plugstack.conf add to it. A rule that
+// IgnoreKeys names is among the warnings, and no longer among the unenforced rules.
+Result<Site> load_site_with_all_rules(const std::optional<std::string>& path);
+// Fails with the file and line of each rule that would not hold.
+Status check_rules_are_enforced(const Site& site);
+
 // The same from texts, with no file read.
 Result<Site> parse_site(std::string_view slurm_conf, std::optional<std::string_view> gres_conf = std::nullopt);
 

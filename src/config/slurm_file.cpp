@@ -10,6 +10,7 @@
 #include "config/hook_keys.hpp"
 #include "config/node_keys.hpp"
 #include "config/partition_keys.hpp"
+#include "config/rule_keys.hpp"
 #include "model/limits.hpp"
 #include "syntax/constraint.hpp"
 #include "syntax/hostlist.hpp"
@@ -39,6 +40,7 @@ class SlurmFile {
     site_.policy.cron_enabled = !path;
     site_.policy.health_check.set_when_idle(true);
     site_.policy.health_check.set_when_busy(true);
+    site_.policy.health_check.set_timeout_seconds(60);
   }
 
   Status take(const Line& line) {
@@ -56,7 +58,7 @@ class SlurmFile {
 
   Result<Site> finish() && {
     for (const ClusterSetting& setting : settings_) {
-      const Status applied = apply_pairs(cluster_keys(), {&setting.pair, 1}, setting.line, site_, site_.warnings);
+      const Status applied = apply_pairs(cluster_keys(), {&setting.pair, 1}, setting.line, site_, site_);
       if (!applied) return fail_in(setting.line.place(), applied.error());
     }
     SPUR_CHECK(define_each("nodename", &SlurmFile::add_nodes));
@@ -75,7 +77,7 @@ class SlurmFile {
   Status take_setting(const Line& line, const Pair& pair) {
     if (find_key(contact_keys(), pair.key) != nullptr) {
       given_[to_lower(pair.key)] = pair.value;
-      SPUR_CHECK(apply_pairs(contact_keys(), {&pair, 1}, line, site_.contact, site_.warnings));
+      SPUR_CHECK(apply_pairs(contact_keys(), {&pair, 1}, line, site_.contact, site_));
       if (standby_place_.empty() && !site_.contact.standbys.empty()) standby_place_ = line.place();
       return {};
     }
@@ -96,7 +98,7 @@ class SlurmFile {
 
   template <class Target>
   Result<Target> read_over(Target target, std::span<const Key<Target>> keys, const Definition& definition) {
-    SPUR_CHECK(apply_pairs(keys, definition.pairs, definition.line, target, site_.warnings));
+    SPUR_CHECK(apply_pairs(keys, definition.pairs, definition.line, target, site_));
     return target;
   }
 
@@ -235,6 +237,7 @@ class SlurmFile {
     given_["prioritydecayhalflife"] = full_duration(policy.priority.half_life);
     given_["prioritymaxage"] = full_duration(policy.priority.max_age);
     given_["priorityfavorsmall"] = policy.priority.favor_small ? "Yes" : "No";
+    given_["privatedata"] = format_private_data(policy.private_data);
     if (!site_.path) given_["scronparameters"] = "enable";
   }
 
@@ -250,7 +253,7 @@ class SlurmFile {
     for (const Key<Target>& key : table) {
       for (const KeyName& name : names_of(key.names)) {
         const auto given = given_.find(to_lower(name.name));
-        const bool in_force = given != given_.end() && key.support != Support::kUnsupported;
+        const bool in_force = given != given_.end() && is_in_force(key.support);
         if (name.usual) list_setting(name.name, fmt::format("{}{}", in_force ? given->second : *name.usual, key.unit));
       }
     }

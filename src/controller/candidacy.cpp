@@ -71,7 +71,8 @@ void Candidacy::follow() {
 }
 
 void Candidacy::report(const std::optional<Error>& trouble) {
-  if (trouble && !trouble_) log::error("waiting for the database: {}", describe(*trouble));
+  if (trouble && (!trouble_ || describe(*trouble) != describe(*trouble_)))
+    log::error("waiting for the database: {}", describe(*trouble));
   if (!trouble && trouble_) log::info("the database is back");
   trouble_ = trouble;
 }

@@ -26,7 +26,8 @@ Status leave_out_standbys(Contact& contact) {
 
 Result<Site> read_site(const ControllerOptions& options, std::optional<std::string> path) {
   if (path && !path->empty()) path = std::filesystem::absolute(*path);
-  Site site = SPUR_TRY(load_site(path));
+  Site site = SPUR_TRY(load_site_with_all_rules(path));
+  SPUR_CHECK(check_rules_are_enforced(site));
   if (!site.daemons.state_database) SPUR_CHECK(leave_out_standbys(site.contact));
   if (!site.contact.standbys.empty() && !controller_is_here(site.contact)) {
     return fail(Error{.message = fmt::format("no SlurmctldHost line names this machine, {}", short_host_name()),

@@ -96,7 +96,8 @@ Status Leadership::bid(Epoch over) {
 void Leadership::note_outcome(const Status& outcome) {
   if (!outcome) defer_until_ = clock_() + kLeadersHeadStart;
   const std::lock_guard lock(mutex_);
-  const bool is_news = view_.trouble.has_value() == outcome.has_value();
+  const bool is_news =
+      outcome ? view_.trouble.has_value() : !view_.trouble || describe(*view_.trouble) != describe(outcome.error());
   view_.trouble = outcome ? std::nullopt : std::optional(outcome.error());
   if (is_news) on_change_();
 }
@@ -113,7 +114,8 @@ bool Leadership::holds(const Term& term) const {
 
 void Leadership::end(const Term& term, Duration pause, Epoch above) {
   const std::lock_guard lock(mutex_);
-  above_ = std::max(above_, above);
+  // A database that has lost commits may have forgotten this epoch too.
+  above_ = std::max({above_, above, term.epoch});
   if (view_.term.get() != &term) return;
   // The scheduler's thread may be waiting for it, behind a link that has been cut.
   term.store->abandon();

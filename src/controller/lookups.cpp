@@ -26,7 +26,8 @@ Result<pb::JobRecord> find_saved_job(Store& store, std::uint32_t id) {
   // An id also stands for the rest of its array, whose ids are higher.
   const pb::JobList page = SPUR_TRY(store.history(query));
   if (page.jobs().empty() || page.jobs(0).record().id() != id) return unknown_job();
-  return page.jobs(0).record();
+  const auto is_later_job = [&](const pb::JobInfo& info) { return info.record().id() != id; };
+  return std::prev(std::find_if(page.jobs().begin(), page.jobs().end(), is_later_job))->record();
 }
 
 // The last attempt that has started, or else the first. A bare id is that of one record here.
@@ -50,13 +51,16 @@ Result<pb::JobRecord> find_attempt_with_log(Store& store, const pb::JobSelector&
   return *found;
 }
 
-Result<pb::Payload> find_saved_payload(Store& store, const pb::GetSavedPayload& request, const Caller& caller) {
+Result<pb::Payload> find_saved_payload(Store& store, const Effects::Lookup& lookup) {
+  const pb::GetSavedPayload& request = lookup.request.get_saved_payload();
   const pb::JobRecord job = SPUR_TRY(find_saved_job(store, request.job()));
-  if (job.uid() != caller.uid && !request.by_operator()) {
+  if (!lookup.visibility.sees_job(job)) return unknown_job();
+  if (job.uid() != lookup.caller.uid && !request.by_operator()) {
     return denied(fmt::format("job {} belongs to another user", job.id()));
   }
   pb::Payload part;
   if (job.spec().kind() != pb::JobSpec::BATCH) return part;
+  if (request.environment() && job.environment_expires()) return part;
   const pb::Payload whole = SPUR_TRY(store.payload(job.payload()));
   if (request.environment()) {
     part.mutable_process()->set_environment(whole.process().environment());
@@ -64,6 +68,44 @@ Result<pb::Payload> find_saved_payload(Store& store, const pb::GetSavedPayload& 
     part.set_script(whole.script());
   }
   return part;
+}
+
+template <class List, class Test>
+void remove_hidden(List& list, Test is_hidden) {
+  list.erase(std::remove_if(list.begin(), list.end(), is_hidden), list.end());
+}
+
+Result<pb::JobList> find_history(Store& store, const Effects::Lookup& lookup) {
+  const Visibility& visibility = lookup.visibility;
+  pb::ListHistory query = lookup.request.list_history();
+  // This spares the store a search through everyone's jobs.
+  if (visibility.sees_only_own_jobs() && query.filter().uids().empty())
+    query.mutable_filter()->add_uids(lookup.caller.uid);
+  pb::JobList page = SPUR_TRY(store.history(query));
+  remove_hidden(*page.mutable_jobs(), [&](const pb::JobInfo& info) { return !visibility.sees_job(info.record()); });
+  for (pb::JobInfo& info : *page.mutable_jobs()) visibility.conceal(info);
+  return page;
+}
+
+Result<pb::UsageSums> find_usage(Store& store, const Effects::Lookup& lookup, Time now) {
+  const Visibility& visibility = lookup.visibility;
+  pb::SumUsage query = lookup.request.sum_usage();
+  query.set_until(std::min(query.until(), to_epoch(now)));
+  pb::UsageSums page = SPUR_TRY(store.usage(query));
+  // A sum over a narrow choice of jobs tells as much as a listing of them.
+  pb::JobFilter narrowing = query.filter();
+  narrowing.clear_uids();
+  narrowing.clear_accounts();
+  const bool tells_of_jobs = narrowing.ByteSizeLong() != 0 || !query.size_tres().empty();
+  const int sums = page.sums_size();
+  remove_hidden(*page.mutable_sums(), [&](const pb::UsageSum& sum) {
+    return !visibility.sees_usage(sum.uid(), sum.account()) ||
+           (tells_of_jobs && !visibility.sees_job(sum.uid(), sum.account()));
+  });
+  if (page.sums_size() != sums && query.filter().ByteSizeLong() != 0) page.clear_hours();
+  if (visibility.hidden().events || visibility.hidden().nodes) page.clear_downtimes();
+  if (visibility.hidden().reservations) page.clear_reservations();
+  return page;
 }
 
 }  // namespace
@@ -84,25 +126,22 @@ Result<pb::Reply> Lookups::find(const Effects::Lookup& lookup) const {
       reply.mutable_script()->set_script(SPUR_TRY(store_.payload(request.get_script().job())).script());
       return reply;
     case pb::Request::kListHistory:
-      *reply.mutable_jobs() = SPUR_TRY(store_.history(request.list_history()));
+      *reply.mutable_jobs() = SPUR_TRY(find_history(store_, lookup));
       number_built_in_qos(*reply.mutable_jobs());
       reply.mutable_jobs()->set_now(to_epoch(now));
       reply.mutable_jobs()->set_cluster(cluster_);
       reply.mutable_jobs()->mutable_tracked_tres()->Add(tracked_tres_.begin(), tracked_tres_.end());
       return reply;
     case pb::Request::kGetSavedPayload:
-      *reply.mutable_script() = SPUR_TRY(find_saved_payload(store_, request.get_saved_payload(), lookup.caller));
+      *reply.mutable_script() = SPUR_TRY(find_saved_payload(store_, lookup));
       return reply;
     case pb::Request::kOpenLog:
       *reply.mutable_jobs()->add_jobs()->mutable_record() =
           SPUR_TRY(find_attempt_with_log(store_, request.open_log().job()));
       return reply;
-    case pb::Request::kSumUsage: {
-      pb::SumUsage query = request.sum_usage();
-      query.set_until(std::min(query.until(), to_epoch(now)));
-      *reply.mutable_usage() = SPUR_TRY(store_.usage(query));
+    case pb::Request::kSumUsage:
+      *reply.mutable_usage() = SPUR_TRY(find_usage(store_, lookup, now));
       return reply;
-    }
     case pb::Request::kBackup:
       *reply.mutable_backup() = SPUR_TRY(store_.backup(request.backup(), now));
       return reply;

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "base/daemon.hpp"
+#include "base/oom_score.hpp"
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "config/database_uri.hpp"
@@ -11,6 +12,7 @@
 #include "controller/controller.hpp"
 #include "controller/options.hpp"
 #include "controller/slurm_user.hpp"
+#include "net/tls.hpp"
 #include "store/move.hpp"
 
 namespace spur {
@@ -55,10 +57,12 @@ Result<Storage> open_storage(const Site& site, const fs::path& state) {
         Error{.message = fmt::format("slurm.conf has a StateDatabase, but {} holds a cluster's state", state.string()),
               .cure = "move it there with `spurctld --move-state-to URI`, or put the folder aside"});
   }
+  SPUR_CHECK(net::Tls::load_whole());
   return Storage{.shared = SPUR_TRY(open_postgres(*site.daemons.state_database, state))};
 }
 
 Result<int> move_state(const ControllerOptions& options) {
+  SPUR_CHECK(net::Tls::load_whole());
   SPUR_CHECK(check_database_uri(options.move_to ? *options.move_to : *options.move_from));
   const Site site = SPUR_TRY(read_configuration(options));
   const fs::path state = SPUR_TRY(state_folder(options, site));
@@ -73,6 +77,7 @@ Status serve(const ControllerOptions& options, Daemon& daemon) {
   Site site = SPUR_TRY(read_configuration(options));
   set_log_level(options, site);
   const fs::path state = SPUR_TRY(state_folder(options, site));
+  set_oom_score(OomScore::kDaemon);
   const Identity identity = SPUR_TRY(become_slurm_user(site.contact, state));
   const Storage storage = SPUR_TRY(open_storage(site, state));
   std::optional<std::string> log_path = log_file(options, site, state);

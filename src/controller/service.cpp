@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/host.hpp"
+#include "base/log.hpp"
+#include "store/outcomes.hpp"
+
 namespace spur {
 namespace {
 
@@ -16,6 +20,11 @@ bool is_about_the_daemons(const pb::Request& request) {
          request.has_examine() || request.has_takeover();
 }
 
+Identity with_spare_key(Identity identity) {
+  identity.spare_key = random_bytes(32);
+  return identity;
+}
+
 }  // namespace
 
 Service::Service(net::Loop& loop, Store& store, Mailer& mailer, const Site& site, const Identity& identity,
@@ -26,7 +35,7 @@ Service::Service(net::Loop& loop, Store& store, Mailer& mailer, const Site& site
       handlers_(std::move(handlers)),
       lookups_(store, site),
       last_acknowledged_job_(stored.counters().last_job()),
-      cluster_(site, identity, std::move(stored), wall_clock()),
+      cluster_(site, with_spare_key(identity), std::move(stored), wall_clock()),
       agents_(loop, store, agent_handlers()),
       sessions_(loop, agents_, identity.host, session_handlers()),
       outbox_(loop, store,
@@ -46,7 +55,8 @@ Service::Service(net::Loop& loop, Store& store, Mailer& mailer, const Site& site
           },
           [this] { return may_speak(); }),
       alarm_(loop),
-      nodes_patience_(loop) {
+      nodes_patience_(loop),
+      outcomes_retry_(loop) {
   settle_soon();
 }
 
@@ -87,7 +97,7 @@ Sessions::Handlers Service::session_handlers() {
                 cluster_.on_session_end(session, closed, wall_clock());
                 settle_soon();
               },
-          .needs_groups = [this] { return cluster_.needs_groups(); },
+          .needs = [this](uid_t uid, const pb::Request& request) { return cluster_.needs(uid, request); },
           .notice = [this] { return handlers_.notice_for(nullptr); }};
 }
 
@@ -122,9 +132,18 @@ void Service::settle_soon() {
   });
 }
 
+void Service::notice_clock_step() {
+  constexpr Duration kLeastStep{100};
+  const Time now = wall_clock();
+  const Duration offset = now.time_since_epoch() - monotonic_clock();
+  if (std::chrono::abs(offset - std::exchange(clock_offset_, offset).value_or(offset)) > kLeastStep)
+    cluster_.on_clock_step(now);
+}
+
 void Service::settle() {
   *settle_is_due_ = false;
   if (handed_over_) return;
+  notice_clock_step();
   const auto began = std::chrono::steady_clock::now();
   Effects effects = cluster_.settle(wall_clock());
   cluster_.note_time_taken(std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began));
@@ -145,6 +164,10 @@ void Service::release(Batch batch) {
   Effects& effects = batch.effects;
   for (Effects::Order& order : effects.orders) {
     if (order.message.has_refusal()) effects.dropped_links.push_back(order.link);
+    if (order.message.has_lease_terms()) {
+      for (pb::LeaseTerms::Witness& witness : *order.message.mutable_lease_terms()->mutable_witnesses())
+        sessions_.make_reachable(*witness.mutable_contact(), agents_.way_in(order.link));
+    }
     agents_.send(order.link, std::move(order.message));
   }
   for (Effects::Reply& reply : effects.replies) {
@@ -156,6 +179,7 @@ void Service::release(Batch batch) {
     sessions_.on_link_end(link);
   }
   for (Effects::Lookup& lookup : effects.lookups) look_up(std::move(lookup));
+  for (const JobId job : effects.outcome_questions) look_up_outcomes(job);
   for (Effects::Hook& hook : effects.hooks) hooks_.run(std::move(hook));
   for (Effects::Mail& mail : effects.mail) mailer_.send(std::move(mail));
   for (const Effects::Note& note : effects.notes) log::write(note.level, "{}", fmt::make_format_args(note.text));
@@ -185,6 +209,22 @@ void Service::look_up(Effects::Lookup lookup) {
     pb::Request again = lookup.request;
     *again.mutable_open_log()->mutable_saved() = reply.jobs().jobs(0).record();
     return [this, caller = lookup.caller, again] { session_handlers().on_request(caller, again); };
+  });
+}
+
+void Service::look_up_outcomes(JobId job) {
+  readers_.submit([this, job]() -> net::Callback {
+    return [this, job, outcomes = find_outcomes(store_, job)]() mutable {
+      if (outcomes) {
+        cluster_.on_outcomes(job, std::move(*outcomes), wall_clock());
+        return settle_soon();
+      }
+      log::warning("cannot read how job {} ended: {}", number(job), describe(outcomes.error()));
+      unanswered_outcomes_.push_back(job);
+      outcomes_retry_.after(Seconds{1}, [this] {
+        for (const JobId again : std::exchange(unanswered_outcomes_, {})) look_up_outcomes(again);
+      });
+    };
   });
 }
 

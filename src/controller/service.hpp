@@ -57,6 +57,8 @@ class Service {
   void settle();
   void release(Batch batch);
   void look_up(Effects::Lookup lookup);
+  void look_up_outcomes(JobId job);
+  void notice_clock_step();
   bool may_speak() const { return !handlers_.leads || handlers_.leads(); }
   void refuse_unsaved_jobs(const Error& error, const std::deque<Batch>& held);
 
@@ -82,6 +84,9 @@ class Service {
   std::size_t awaited_agents_ = 0;
   net::Timer nodes_patience_;
   bool handed_over_ = false;
+  std::vector<JobId> unanswered_outcomes_;  // The store could not be read for these.
+  net::Timer outcomes_retry_;
+  std::optional<Duration> clock_offset_;  // How far the wall clock was ahead of the monotonic one at the last look.
 };
 
 }  // namespace spur

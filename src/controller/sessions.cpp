@@ -17,7 +17,6 @@ constexpr std::size_t kMostWaitingFrames = 2 * kMostUnanswered;
 constexpr std::size_t kMostWaitingBytes = net::kMaxFrameBytes + (1U << 20U);
 constexpr std::size_t kMostWaitingBytesForUser = 8 * net::kMaxFrameBytes;
 constexpr std::size_t kMostReplyBytes = net::kMaxFrameBytes - 64;  // With room for an agent's envelope.
-constexpr std::size_t kDirectoryThreads = 4;
 
 // The nodes that a reply tells its command to dial.
 std::vector<pb::NodeContact*> contacts_in(pb::Reply& reply) {
@@ -30,16 +29,6 @@ std::vector<pb::NodeContact*> contacts_in(pb::Reply& reply) {
 // With what it costs to keep a session for it, or countless small ones would count for nothing.
 std::size_t weight_of(std::string_view frame) { return frame.size() + 2048; }
 
-std::vector<std::string> group_names(uid_t uid, gid_t gid) {
-  std::vector<std::string> names{group_name(gid)};
-  if (const std::optional<Account> account = find_account(uid)) {
-    for (const gid_t group : groups_of(account->name, account->gid)) {
-      if (group != gid) names.push_back(group_name(group));
-    }
-  }
-  return names;
-}
-
 pb::ToAgent envelope(std::uint64_t channel, std::string frame, bool closed) {
   pb::ToAgent message;
   message.mutable_relayed()->set_channel(channel);
@@ -51,11 +40,7 @@ pb::ToAgent envelope(std::uint64_t channel, std::string frame, bool closed) {
 }  // namespace
 
 Sessions::Sessions(net::Loop& loop, AgentLinks& agents, std::string host, Handlers handlers)
-    : agents_(agents),
-      host_(std::move(host)),
-      handlers_(std::move(handlers)),
-      names_(loop),
-      directory_(loop, kDirectoryThreads) {}
+    : loop_(loop), agents_(agents), host_(std::move(host)), handlers_(std::move(handlers)), callers_(loop, host_) {}
 
 Sessions::Session& Sessions::open(uid_t uid, gid_t gid) {
   const SessionId id{++last_id_};
@@ -74,6 +59,7 @@ void Sessions::add(net::Link link) {
   const SessionId id = session.caller.session;
   session.connection = std::move(link.connection);
   session.way_in = std::move(link.peer.own_address);
+  session.address = std::move(link.peer.address);
   session.connection->start({.on_frame = [this, &session](std::string_view frame) { receive(session, frame); },
                              .on_close = [this, id](net::Closure how) { end(id, how == net::Closure::kByPeer); },
                              .on_drained = [this, id] { advance(id); }});
@@ -98,6 +84,7 @@ void Sessions::on_relayed(const AgentLink& link, const pb::Relayed& relayed) {
     }
     Session& opened = open(relayed.uid(), relayed.gid());
     opened.route = route;
+    opened.address = link.address;
     opened.way_in = agents_.way_in(link.id);
     routes_.emplace(route, opened.caller.session);
   }
@@ -138,7 +125,7 @@ void Sessions::receive(Session& session, std::string_view frame) {
 
 bool Sessions::has_turn(const Session& session) const {
   const std::size_t unread = session.connection ? session.connection->backlog() : agents_.backlog(session.route.first);
-  return !paused_ && session.in_hand < kMostInHand && unread <= kMostUnreadBytes && !session.awaits_directory;
+  return !paused_ && session.in_hand < kMostInHand && unread <= kMostUnreadBytes && !session.directory_wait;
 }
 
 void Sessions::advance(SessionId id) {
@@ -149,8 +136,6 @@ void Sessions::advance(SessionId id) {
     if (load.in_hand >= kMostInHandForUser) {
       session->in_line = true;
       load.line.push_back(id);
-    } else if (session->caller.groups.empty() && handlers_.needs_groups()) {
-      find_groups(*session);
     } else if (const Status taken = take_request(*session); !taken) {
       return expel(*session, taken.error());
     }
@@ -178,8 +163,7 @@ Status Sessions::take_request(Session& session) {
   if (!session.next && !net::decode(session.waiting.front(), session.next.emplace())) {
     return fail("it sent something that is not a request");
   }
-  session.awaits_directory = !name_users(session);
-  if (session.awaits_directory) return {};
+  if (!identify(session)) return {};
   pb::Request request = *std::exchange(session.next, std::nullopt);
   session.waiting_bytes -= weight_of(session.waiting.front());
   loads_[session.caller.uid].waiting_bytes -= weight_of(session.waiting.front());
@@ -208,46 +192,27 @@ Status Sessions::take_request(Session& session) {
   return {};
 }
 
-// False if a name has yet to be looked up.
-bool Sessions::name_users(Session& session) {
-  const auto name_of = [&](uid_t uid) {
-    return names_.find(uid, [this, id = session.caller.session] { directory_answered(id); });
+// False if the request has to wait for the user directory.
+bool Sessions::identify(Session& session) {
+  const auto go_on = [this, id = session.caller.session] {
+    if (Session* asker = find(id)) asker->directory_wait.reset();
+    advance(id);
   };
-  if (session.caller.user.empty()) {
-    const std::optional<std::string> name = name_of(session.caller.uid);
-    if (!name) return false;
-    session.caller.user = *name;
-  }
-  if (!session.next->has_submit()) return true;
-  pb::Submit& submit = *session.next->mutable_submit();
-  const std::optional<std::string> name = submit.has_uid() ? name_of(submit.uid()) : std::string();
-  if (name) submit.set_user(*name);
-  return name.has_value();
+  const CallerNeeds needs = handlers_.needs(session.caller.uid, *session.next);
+  const std::optional<Duration> wait = callers_.identify(session.caller, session.address, *session.next, needs, go_on);
+  if (wait) (session.directory_wait = std::make_unique<net::Timer>(loop_))->after(*wait, go_on);
+  return !wait;
 }
 
-void Sessions::directory_answered(SessionId id) {
-  if (Session* session = find(id)) session->awaits_directory = false;
-  advance(id);
-}
-
-void Sessions::find_groups(Session& session) {
-  session.awaits_directory = true;
-  directory_.submit([this, caller = session.caller]() -> net::Callback {
-    return [this, id = caller.session, names = group_names(caller.uid, caller.gid)] {
-      if (Session* asker = find(id)) asker->caller.groups = names;
-      directory_answered(id);
-    };
-  });
+void Sessions::make_reachable(pb::NodeContact& contact, const std::string& way_in) const {
+  if (contact.address() == host_ && !way_in.empty()) contact.set_address(way_in);
 }
 
 void Sessions::reply(SessionId id, pb::Reply reply) {
   Session* session = find(id);
   if (session == nullptr) return;
   session->unanswered.erase(reply.tag());
-  // The controller's machine may be a node too, and its name need not mean anything to the others.
-  for (pb::NodeContact* contact : contacts_in(reply)) {
-    if (contact->address() == host_ && !session->way_in.empty()) contact->set_address(session->way_in);
-  }
+  for (pb::NodeContact* contact : contacts_in(reply)) make_reachable(*contact, session->way_in);
   std::string frame = reply.SerializeAsString();
   if (frame.size() > kMostReplyBytes) {
     frame = failure_reply(reply.tag(), {.message = "the answer is too large to send", .cure = "ask for less at a time"})

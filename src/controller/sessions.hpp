@@ -13,9 +13,8 @@
 
 #include "cluster/effects.hpp"
 #include "controller/agent_links.hpp"
-#include "controller/user_names.hpp"
+#include "controller/callers.hpp"
 #include "net/link.hpp"
-#include "net/worker.hpp"
 
 namespace spur {
 
@@ -24,7 +23,7 @@ class Sessions {
   struct Handlers {
     std::function<void(const Caller&, pb::Request)> on_request;  // It is in hand until done().
     std::function<void(SessionId, bool closed)> on_end;
-    std::function<bool()> needs_groups;
+    std::function<CallerNeeds(uid_t, const pb::Request&)> needs;
     std::function<pb::Notice()> notice;
   };
 
@@ -46,6 +45,10 @@ class Sessions {
   void hold(SessionId id);  // Counts as one more request in hand.
   void done(SessionId id);
 
+  // The controller's machine may be a node too, and its name need not mean anything to the others. `way_in` is the
+  // address at which the one who is to dial has reached the controller.
+  void make_reachable(pb::NodeContact& contact, const std::string& way_in) const;
+
  private:
   using Route = std::pair<LinkId, std::uint64_t>;  // An agent's link, and a channel of it.
 
@@ -53,13 +56,14 @@ class Sessions {
     Caller caller;
     std::unique_ptr<net::Connection> connection;  // Null for a relayed session,
     Route route;                                  // which has this.
-    std::string way_in;  // The address at which its machine reaches the controller's. Empty if they are one.
+    std::string way_in;   // The address at which its machine reaches the controller's. Empty if they are one.
+    std::string address;  // Of its machine. Empty if that is the controller's.
     std::deque<std::string> waiting;  // Frames that have not had their turn.
     std::size_t waiting_bytes = 0;
     std::optional<pb::Request> next;  // The first of them, decoded.
     std::unordered_set<std::uint64_t> unanswered;
     int in_hand = 0;
-    bool awaits_directory = false;
+    std::unique_ptr<net::Timer> directory_wait;  // Present while its next request waits for the user directory.
     bool in_line = false;
     bool closed = false;
   };
@@ -80,13 +84,12 @@ class Sessions {
   void advance(SessionId id);
   void advance_line(Load& load);
   Status take_request(Session& session);
-  bool name_users(Session& session);
-  void directory_answered(SessionId id);
-  void find_groups(Session& session);
+  bool identify(Session& session);
   void send(Session& session, std::string frame);
   void expel(const Session& session, const Error& why);
   void end(SessionId id, bool closed);
 
+  net::Loop& loop_;
   AgentLinks& agents_;
   std::string host_;
   Handlers handlers_;
@@ -95,8 +98,7 @@ class Sessions {
   std::unordered_map<SessionId, Session> sessions_;
   std::map<Route, SessionId> routes_;
   std::uint64_t last_id_ = 0;
-  UserNames names_;
-  net::Worker directory_;  // The user database may be a slow server.
+  Callers callers_;
 };
 
 pb::Reply failure_reply(std::uint64_t tag, const Error& error);

@@ -17,12 +17,13 @@ Spur follows Slurm {}. This page is written from the tables that the programs ru
 | works | does what the last column says | the same |
 | no purpose | is accepted in silence, since it would change nothing here | the same |
 | not supported | is refused by name | is warned of in the daemons' logs with its file and line, unless its value changes nothing |
+| not enforced | | is a rule of access, privacy or safety, so it stops the controller with its file and line unless `IgnoreKeys` names it |
 
 An option or a key that is in no table is an error. An unknown flag within a key's value is warned of.
 )";
 
 // By Support.
-constexpr std::array<std::string_view, 3> kStatusWords{"works", "no purpose", "not supported"};
+constexpr std::array<std::string_view, 4> kStatusWords{"works", "no purpose", "not supported", "not enforced"};
 
 std::string table_row(const std::vector<std::string>& spellings, Support support, std::string_view help) {
   const std::string names = fmt::format("`{}`", join(spellings, "`, `"));

@@ -3,6 +3,7 @@
 #include "config/gres_file.hpp"
 #include "config/node_keys.hpp"
 #include "config/partition_keys.hpp"
+#include "config/rule_keys.hpp"
 #include "manuals/manuals.hpp"
 
 namespace spur::manuals {
@@ -17,7 +18,8 @@ std::vector<ConfigTable> config_tables() {
           {"slurm.conf: DownNodes lines", summarise(config::down_nodes_keys())},
           {"slurm.conf: PartitionName lines", summarise(config::partition_keys())},
           {"gres.conf", summarise(config::gres_keys())},
-          {"cgroup.conf", summarise(config::cgroup_keys())}};
+          {"cgroup.conf", summarise(config::cgroup_keys())},
+          {"slurmdbd.conf", summarise(config::slurmdbd_keys())}};
 }
 
 std::vector<std::string> key_spellings(const config::KeySummary& row) {

@@ -19,6 +19,12 @@ auto range_reaching(auto& ranges, std::uint32_t index) {
 
 }  // namespace
 
+bool ranges_contain(const IndexRanges& ranges, std::uint32_t index) {
+  const auto range =
+      std::partition_point(ranges.begin(), ranges.end(), [&](const pb::IndexRange& it) { return it.last() < index; });
+  return range != ranges.end() && range->first() <= index && (index - range->first()) % range->step() == 0;
+}
+
 IndexSet::IndexSet(std::vector<Range> ranges) {
   std::erase_if(ranges, [](const Range& range) { return range.first > std::min(range.last, limits::kArraySize - 1); });
   for (Range& range : ranges) {

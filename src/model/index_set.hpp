@@ -10,6 +10,9 @@ namespace spur {
 
 using IndexRanges = google::protobuf::RepeatedPtrField<pb::IndexRange>;
 
+// For ranges that IndexSet::to_ranges() has made. It spares building the set.
+bool ranges_contain(const IndexRanges& ranges, std::uint32_t index);
+
 class IndexSet {
  public:
   struct Range {

@@ -24,6 +24,26 @@ bool waits_alone(const pb::JobRecord& job) {
          !job.has_het() && job.dependencies().list().empty() && job.unreleased().empty();
 }
 
+const pb::Resources& memory_request(const pb::JobRecord& job) {
+  const pb::Resources& asked = job.spec().resources();
+  return asked.memory_case() != pb::Resources::MEMORY_NOT_SET ? asked : job.default_memory();
+}
+
+std::string_view hold_reason(pb::Hold hold) {
+  switch (hold) {
+    case pb::HELD_BY_ADMIN:
+      return "JobHeldAdmin";
+    case pb::HELD_FOR_RESERVATION:
+      return "ReservationDeleted";
+    case pb::HELD_FOR_PROLOG:
+      return "launch failed requeued held";
+    case pb::HELD_FOR_LAUNCHES:
+      return "launch failure limit exceeded requeued held";
+    default:
+      return "JobHeldUser";
+  }
+}
+
 RunId run_of(const pb::JobRecord& job) { return {JobId{job.id()}, Attempt{job.attempt()}}; }
 
 Seconds time_used(const pb::JobRecord& job, Time now) {
@@ -40,6 +60,13 @@ int shell_status(const pb::ExitStatus& exit) {
 
 const pb::ExitStatus& worse_exit(const pb::ExitStatus& a, const pb::ExitStatus& b) {
   return shell_status(b) > shell_status(a) ? b : a;
+}
+
+pb::ExitStatus out_of_memory_exit() {
+  constexpr std::uint32_t kOutOfMemorySignal = 125;
+  pb::ExitStatus exit;
+  exit.set_signal(kOutOfMemorySignal);
+  return exit;
 }
 
 pb::ExitStatus exit_from_wait_status(int wait_status) {

@@ -25,6 +25,14 @@ bool is_array_remainder(const pb::JobRecord& job);
 // A pending batch job that has no tie to any other job, and holds nothing.
 bool waits_alone(const pb::JobRecord& job);
 
+// The one of the two that says how much memory the job is to have: its own request, or else the default that it got.
+const pb::Resources& memory_request(const pb::JobRecord& job);
+
+// Only an operator may release such a hold.
+inline bool is_admin_hold(pb::Hold hold) { return hold == pb::HELD_BY_ADMIN || hold == pb::HELD_FOR_LAUNCHES; }
+// Slurm's word for why a job with that hold waits.
+std::string_view hold_reason(pb::Hold hold);
+
 RunId run_of(const pb::JobRecord& job);
 
 // Without the time that it spent suspended.
@@ -37,6 +45,8 @@ int shell_status(const pb::ExitStatus& exit);
 const pb::ExitStatus& worse_exit(const pb::ExitStatus& a, const pb::ExitStatus& b);
 
 pb::ExitStatus exit_from_wait_status(int wait_status);
+// What Slurm records for a job or a step that has run out of memory: 0:125.
+pb::ExitStatus out_of_memory_exit();
 
 inline std::uint64_t count_of(const pb::Gres& gres) { return gres.has_count() ? gres.count() : 1; }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,10 @@ struct NodeDefinition {
   std::optional<std::uint64_t> memory_mb;
   std::optional<std::uint64_t> tmp_disk_mb;
   std::optional<std::vector<pb::Gres>> gres;
-  std::string features;  // Comma-separated.
+  std::uint32_t system_cores = 0;          // CoreSpecCount
+  std::vector<std::uint32_t> system_cpus;  // CpuSpecList
+  std::uint64_t system_memory_mb = 0;      // MemSpecLimit
+  std::string features;                    // Comma-separated.
   std::uint32_t weight = 1;
   State state = State::kUnknown;
   std::string reason;
@@ -43,32 +47,57 @@ struct NodeSet {
   std::string features;  // A constraint, which nodes that the file does not define may meet too.
 };
 
+// What ordinary users may not see of each other, or of the cluster.
+struct PrivateData {
+  bool accounts = false;
+  bool events = false;
+  bool jobs = false;
+  bool nodes = false;
+  bool partitions = false;
+  bool reservations = false;
+  bool usage = false;
+  bool users = false;
+};
+
 struct Policy {
   enum class Enforcement { kNo, kAny, kAll };
 
   pb::MemoryRules memory;
   std::optional<std::uint32_t> default_cpus_per_gpu;
-  bool allocate_whole_cores = true;      // Not CR_CPU.
-  bool allocate_whole_nodes = false;     // select/linear
-  bool memory_is_consumable = true;      // False if SelectTypeParameters is given, and without _Memory.
+  bool allocate_whole_cores = true;   // Not CR_CPU.
+  bool allocate_whole_nodes = false;  // select/linear
+  bool memory_is_consumable = true;   // False if SelectTypeParameters is given, and without _Memory.
+  bool memory_limit_asked = false;    // cgroup.conf says ConstrainRAMSpace=yes in so many words.
+  bool over_memory_kill = false;
   bool prefer_idle_nodes = false;        // CR_LLN
+  bool pack_nodes = false;               // CR_Pack_Nodes
   bool spread_shards = false;            // LL_SHARED_GRES
   bool backfill = true;                  // Not sched/builtin.
   std::uint32_t reservation_depth = 16;  // How many blocked jobs backfill must not delay.
   Enforcement enforce_partition_limits = Enforcement::kNo;
-  bool requeue = true;                   // JobRequeue
-  Seconds requeue_delay{0};              // SchedulerParameters=requeue_delay
+  bool requeue = true;                              // JobRequeue
+  Seconds requeue_delay{0};                         // SchedulerParameters=requeue_delay
+  std::set<std::uint32_t> requeue_exit_codes;       // RequeueExit
+  std::set<std::uint32_t> requeue_hold_exit_codes;  // RequeueExitHold
+  std::uint32_t max_batch_requeue = 5;
+  bool disable_root_jobs = false;
+  PrivateData private_data;
+  bool stores_environment = false;       // AccountingStoreFlags=job_env
+  std::set<int> unpropagated_limits;     // The RLIMIT_* that stay behind on the submitting machine.
   bool kill_invalid_dependency = false;  // DependencyParameters=kill_invalid_depend
   std::uint32_t first_job_id = 1;
   std::uint32_t max_array_size = 1001;
   std::optional<std::uint32_t> max_job_count;    // Enforced only if the file gives it.
   std::uint32_t max_user_job_count = 2'000'000;  // Unfinished ones. An array counts as one, and each task that runs.
   std::uint32_t max_step_count = 40000;
+  std::optional<std::uint32_t> max_tasks_per_node;
   Seconds min_job_age{300};  // 0 keeps finished jobs in the queue for ever.
   Seconds kill_wait{30};
+  Seconds unkillable_step_timeout{60};
   Minutes over_time_limit{0};
-  Seconds node_timeout{300};            // SlurmdTimeout; 0 is for ever.
-  std::uint32_t return_to_service = 1;  // Slurm's 0, 1 or 2.
+  Seconds node_timeout{300};  // SlurmdTimeout; 0 is for ever.
+  // Slurm's 0, 1 or 2. Without the key a node returns as under 1, and after a reboot too.
+  std::optional<std::uint32_t> return_to_service;
   bool kill_on_bad_exit = false;
   Seconds wait_time{0};
   bool append_to_output = false;  // JobFileAppend
@@ -101,10 +130,19 @@ struct DaemonSettings {
   std::optional<std::string> spool_dir;
   std::optional<std::string> controller_log;
   std::optional<std::string> agent_log;
+  std::optional<std::string> plugstack_file;
   std::string controller_log_level = "info";
   std::string agent_log_level = "info";
   std::string mail_program = "/bin/mail";
   std::string mail_domain;
+};
+
+// Something that a file asks for and that Spur would not do.
+struct UnsupportedKey {
+  std::string key;
+  std::string flag;  // Empty unless it is one flag of the key that is not supported.
+  std::string text;
+  bool is_rule = false;  // It concerns access, privacy or safety.
 };
 
 struct Site {
@@ -118,8 +156,10 @@ struct Site {
   std::vector<pb::Partition> partitions;
   // gres.conf, if this machine has one: the lines for each defined node, and under "" those that name no node.
   std::optional<std::map<std::string, std::vector<pb::GresLine>>> gres;
-  std::vector<pb::Setting> listing;   // For `scontrol show config`, defaults included.
-  std::vector<std::string> warnings;  // Each with its file and line.
+  std::vector<pb::Setting> listing;              // For `scontrol show config`, defaults included.
+  std::vector<std::string> warnings;             // Each with its file and line.
+  std::vector<UnsupportedKey> unenforced_rules;  // Each text has its file and line.
+  std::vector<std::string> ignored_keys;         // IgnoreKeys
 };
 
 }  // namespace spur

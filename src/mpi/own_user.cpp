@@ -50,6 +50,8 @@ std::optional<uid_t> owner_of_other_end(int socket) {
 
 }  // namespace
 
+bool is_from_own_user(int socket) { return owner_of_other_end(socket) == ::geteuid(); }
+
 OwnUserPort::OwnUserPort(net::Loop& loop, UniqueFd listener, std::function<void(UniqueFd)> on_connection)
     : listener_(std::move(listener)), watch_(loop, listener_.get()), on_connection_(std::move(on_connection)) {
   watch_.when_readable([this] { accept_all(); });
@@ -59,7 +61,7 @@ void OwnUserPort::accept_all() {
   while (UniqueFd socket{::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}) {
     const int on = 1;
     ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    if (owner_of_other_end(socket.get()) == ::geteuid()) on_connection_(std::move(socket));
+    if (is_from_own_user(socket.get())) on_connection_(std::move(socket));
   }
   watch_.when_readable([this] { accept_all(); });
 }

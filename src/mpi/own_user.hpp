@@ -8,6 +8,9 @@
 
 namespace spur::mpi {
 
+// Whether this process's user has the other end of a loopback connection.
+bool is_from_own_user(int socket);
+
 class OwnUserPort {
  public:
   // `listener` is non-blocking, and so are the sockets that it yields.

@@ -31,6 +31,9 @@ Fields found_in(const std::map<std::string, std::string>& values, const std::str
   return {{"found", "TRUE"}, {"value", entry->second}};
 }
 
+// No client's key can hold a line break.
+std::string ring_key(std::string_view side, std::uint32_t rank) { return fmt::format("\n{} {}", side, rank); }
+
 }  // namespace
 
 PmiServer::PmiServer(World& world) : world_(world) {
@@ -130,6 +133,8 @@ void PmiServer::obey_version_2(const Request& request) {
     respond(client, command);
   } else if (command.name == "kvs-fence") {
     enter_fence(request);
+  } else if (command.name == "ring") {
+    enter_ring(request);
   } else if (command.name == "kvs-get" || command.name == "info-getjobattr") {
     respond(client, command, found_in(command.name == "kvs-get" ? values_ : job_values_, command.field("key")));
   } else if (command.name == "info-putnodeattr") {
@@ -157,6 +162,26 @@ void PmiServer::put(const PmiCommand& command) {
   values_[pair.key()] = pair.value();
 }
 
+// PMIX_Ring: each rank offers a value to either neighbour, and gets theirs.
+void PmiServer::enter_ring(const Request& request) {
+  for (const char* side : {"ring-left", "ring-right"}) {
+    put({.fields = {{"key", ring_key(side, request.client->rank.value_or(0))},
+                    {"value", request.command.field(side)}}});
+  }
+  enter_fence(request);
+}
+
+void PmiServer::leave_fence(const Request& request) {
+  const PmiClient& client = *request.client;
+  if (client.version == PmiVersion::k1) return reply(client, "barrier_out");
+  if (request.command.name != "ring") return respond(client, request.command);
+  const std::uint32_t rank = client.rank.value_or(0);
+  respond(client, request.command,
+          {{"ring-count", std::to_string(rank)},
+           {"ring-left", values_[ring_key("ring-right", (rank + world_.size() - 1) % world_.size())]},
+           {"ring-right", values_[ring_key("ring-left", (rank + 1) % world_.size())]}});
+}
+
 void PmiServer::enter_fence(const Request& request) {
   in_fence_.push_back(request);
   if (static_cast<int>(in_fence_.size()) < world_.here().ranks_size()) return;
@@ -164,10 +189,7 @@ void PmiServer::enter_fence(const Request& request) {
     pb::PmiValues all;
     all.ParseFromString(data.value_or(""));
     for (const pb::PmiValues::Pair& pair : all.pairs()) values_[pair.key()] = pair.value();
-    for (const Request& asked : waiting) {
-      asked.client->version == PmiVersion::k1 ? reply(*asked.client, "barrier_out")
-                                              : respond(*asked.client, asked.command);
-    }
+    for (const Request& asked : waiting) leave_fence(asked);
   };
   world_.fence("pmi", {}, std::exchange(fresh_, {}).SerializeAsString(), release);
 }

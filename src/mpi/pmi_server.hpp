@@ -41,6 +41,8 @@ class PmiServer {
   void obey_version_1(const Request& request);
   void obey_version_2(const Request& request);
   void put(const PmiCommand& command);
+  void enter_ring(const Request& request);
+  void leave_fence(const Request& request);
   void enter_fence(const Request& request);
   void answer_node_values();
 

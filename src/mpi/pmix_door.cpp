@@ -7,6 +7,17 @@
 #include <array>
 #include <cerrno>
 
+// libpmix listens on a port of its own, where it believes whatever user a caller claims to be, and it has no hook for a
+// check. This takes the place of the C library's accept(), which nothing else in this program calls.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): The C library's names are reserved.
+extern "C" __attribute__((visibility("default"))) int accept(int listener, sockaddr* address, socklen_t* size) {
+  spur::UniqueFd socket(::accept4(listener, address, size, SOCK_CLOEXEC));
+  if (!socket || spur::mpi::is_from_own_user(socket.get())) return socket.release();
+  socket.reset();
+  errno = ECONNABORTED;
+  return -1;
+}
+
 namespace spur::mpi {
 
 PmixDoor::PmixDoor(net::Loop& loop, UniqueFd listener, std::uint16_t server_port)

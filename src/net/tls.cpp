@@ -50,16 +50,17 @@ struct OpenSsl {
   SSL_CTX* context = nullptr;
 };
 
-Result<OpenSsl> load_openssl() {
+// srun waits for all of this, so whatever our one suite does not need is left out.
+constexpr std::uint64_t kOnlyOurSuite = OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_LOAD_SSL_STRINGS |
+                                        OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS | OPENSSL_INIT_NO_ADD_ALL_CIPHERS |
+                                        OPENSSL_INIT_NO_ADD_ALL_DIGESTS;
+
+Result<OpenSsl> load_openssl(std::uint64_t omissions) {
   OpenSsl api;
   if (!api.library.status()) {
     return fail(Error{.message = "cannot load OpenSSL", .cause = api.library.status().error().message});
   }
-  // srun waits for all of this, so whatever our one suite does not need is left out.
-  api.OPENSSL_init_ssl(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT | OPENSSL_INIT_NO_LOAD_SSL_STRINGS |
-                           OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS | OPENSSL_INIT_NO_ADD_ALL_CIPHERS |
-                           OPENSSL_INIT_NO_ADD_ALL_DIGESTS,
-                       nullptr);
+  api.OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT | omissions, nullptr);
   SSL_CTX* context = api.SSL_CTX_new(api.TLS_method());
   int group = NID_X25519;
   if (context == nullptr || api.SSL_CTX_ctrl(context, SSL_CTRL_SET_MIN_PROTO_VERSION, TLS1_3_VERSION, nullptr) != 1 ||
@@ -76,9 +77,10 @@ Result<OpenSsl> load_openssl() {
   return api;
 }
 
-const Result<OpenSsl>& openssl() {
+// The first call decides what is left out.
+const Result<OpenSsl>& openssl(std::uint64_t omissions = kOnlyOurSuite) {
   // Never destroyed: another thread may be using it while the process exits.
-  static const Result<OpenSsl>& loaded = *new Result<OpenSsl>(load_openssl());
+  static const Result<OpenSsl>& loaded = *new Result<OpenSsl>(load_openssl(omissions));
   return loaded;
 }
 
@@ -92,6 +94,11 @@ unsigned copy_key(const std::optional<std::string>& key, unsigned char* into, un
 
 Status Tls::load() {
   SPUR_CHECK(openssl());
+  return {};
+}
+
+Status Tls::load_whole() {
+  SPUR_CHECK(openssl(0));
   return {};
 }
 

@@ -22,6 +22,9 @@ class Tls {
 
   // Loads OpenSSL, once, which takes some milliseconds. Any thread may call it.
   static Status load();
+  // For a process in which another library uses OpenSSL too, before any other call. load() alone leaves out the
+  // system's settings and most digests for the whole process, and PostgreSQL's passwords need those.
+  static Status load_whole();
   static Result<std::unique_ptr<Tls>> client(std::string identity, std::string key);
   static Result<std::unique_ptr<Tls>> server(FindKey find_key);
 

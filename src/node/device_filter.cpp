@@ -38,13 +38,19 @@ bpf_insn skip_if(unsigned comparison, unsigned left, std::uint32_t right, std::s
   return instruction(BPF_JMP32 | comparison, left, 0, instructions, right);
 }
 
+std::size_t comparisons_for(const ClosedDevices& closed) {
+  return closed.exceptions.size() + closed.devices.size() + 2 * closed.ranges.size();
+}
+
 // It gets a bpf_cgroup_dev_ctx in register 1, and leaves 1 in register 0 to allow the access.
-std::vector<bpf_insn> filter_for(const std::set<dev_t>& devices) {
+std::vector<bpf_insn> filter_for(const ClosedDevices& closed) {
   constexpr unsigned kVerdict = BPF_REG_0;
   constexpr unsigned kKind = BPF_REG_2;
   constexpr unsigned kNumber = BPF_REG_3;
   constexpr unsigned kMinor = BPF_REG_4;
-  std::size_t left = devices.size();
+  const auto number = [](dev_t device) { return major(device) << kMinorBits | minor(device); };
+  // How many comparisons are still to come. After them, one instruction allows the access and the next returns.
+  std::size_t left = comparisons_for(closed);
   std::vector<bpf_insn> program{compute(BPF_MOV, kVerdict, 0),
                                 load_field(kKind, offsetof(bpf_cgroup_dev_ctx, access_type)),
                                 load_field(kNumber, offsetof(bpf_cgroup_dev_ctx, major)),
@@ -53,8 +59,12 @@ std::vector<bpf_insn> filter_for(const std::set<dev_t>& devices) {
                                 compute(BPF_LSH, kNumber, kMinorBits),
                                 instruction(BPF_ALU | BPF_OR | BPF_X, kNumber, kMinor, 0, 0),
                                 skip_if(BPF_JNE, kKind, BPF_DEVCG_DEV_CHAR, left)};
-  for (const dev_t device : devices) {
-    program.push_back(skip_if(BPF_JEQ, kNumber, major(device) << kMinorBits | minor(device), left--));
+  for (const dev_t device : closed.exceptions) program.push_back(skip_if(BPF_JEQ, kNumber, number(device), --left));
+  for (const dev_t device : closed.devices) program.push_back(skip_if(BPF_JEQ, kNumber, number(device), left--));
+  for (const auto& [first, last] : closed.ranges) {
+    program.push_back(skip_if(BPF_JLT, kNumber, number(first), 1));
+    --left;
+    program.push_back(skip_if(BPF_JLE, kNumber, number(last), left--));
   }
   program.push_back(compute(BPF_MOV, kVerdict, 1));
   program.push_back({.code = BPF_JMP | BPF_EXIT});
@@ -88,10 +98,17 @@ Result<UniqueFd> load_filter(const std::vector<bpf_insn>& program) {
 
 }  // namespace
 
-Status close_devices(const Cgroup& cgroup, const std::set<dev_t>& devices) {
-  if (devices.size() > kLongestJump) return fail("a device filter cannot hold {} devices", devices.size());
+Status close_devices(const Cgroup& cgroup, const ClosedDevices& closed) {
+  if (comparisons_for(closed) > kLongestJump)
+    return fail("a device filter cannot hold {} devices", closed.devices.size());
   const UniqueFd folder = SPUR_TRY(open_file(cgroup.path(), O_RDONLY | O_DIRECTORY));
-  const UniqueFd filter = SPUR_TRY(load_filter(filter_for(devices)));
+  // Loading takes longer than a short job does, and a supervisor's next job as a rule needs the same filter.
+  static ClosedDevices loaded_for;
+  static UniqueFd filter;
+  if (!filter || closed != loaded_for) {
+    filter = SPUR_TRY(load_filter(filter_for(closed)));
+    loaded_for = closed;
+  }
   bpf_attr request = blank_request();
   request.target_fd = folder.get();
   request.attach_bpf_fd = filter.get();

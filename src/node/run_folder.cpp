@@ -40,6 +40,8 @@ void RunFolder::remove() const {
   ::rmdir(path_.c_str());
 }
 
+bool RunFolder::is_gone() const { return ::access(record_path().c_str(), F_OK) != 0 && errno == ENOENT; }
+
 Status RunFolder::save_key(StepId step, std::string_view key) const { return write_file(key_path(step), key, 0600); }
 
 std::optional<std::string> RunFolder::key(StepId step) const {

@@ -30,6 +30,8 @@ class RunFolder {
   // Nothing if the claim was never finished, in which case no supervisor has heard of it.
   std::optional<pb::Claim> read() const;
   void remove() const;
+  // True only if the record is known not to exist.
+  bool is_gone() const;
 
   Status save_key(StepId step, std::string_view key) const;
   std::optional<std::string> key(StepId step) const;

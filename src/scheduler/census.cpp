@@ -5,7 +5,7 @@
 namespace spur {
 namespace {
 
-// Each list is sorted, since it makes no difference which of two like GPUs, or CPUs, is the busy one.
+// It makes no difference which of two like GPUs is the busy one, so the lists are sorted.
 std::string details_of(const Machine& machine, const Load& load) {
   std::vector<std::int64_t> numbers;
   const auto end_list = [&](std::size_t begin) {
@@ -17,15 +17,20 @@ std::string details_of(const Machine& machine, const Load& load) {
     const Load::Gpu use = load.gpu(index);
     if (use.owners == 0) numbers.push_back(std::int64_t{machine.gpu_models[index]} << 32U | use.shards);
   }
-  std::size_t begin = end_list(0);
-  for (std::uint32_t cpu = 0; cpu < machine.hardware.cpus(); ++cpu) {
-    if (load.cpu_is_shared(cpu)) numbers.push_back(load.cpu_use(cpu));
-  }
-  begin = end_list(begin);
+  const std::size_t begin = end_list(0);
   for (const auto& [user, jobs] : load.sole_users().entries()) numbers.push_back(user);
   end_list(begin);
   for (const pb::Gres& pool : machine.hardware.counted()) numbers.push_back(load.counted()[counted_key(pool)]);
-  return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(std::int64_t)};
+  std::string partitions;
+  for (const auto& [name, cpus] : load.partition_cpus().entries()) partitions += fmt::format("{}={},", name, cpus);
+  for (const auto& [partition, uses] : load.shared_cpus()) {
+    partitions += partition.name + ',';
+    numbers.insert(numbers.end(), uses.begin(), uses.end());
+    numbers.push_back(-1);
+  }
+  for (std::uint32_t cpu = 0; !load.shared_cpus().empty() && cpu < machine.hardware.cpus(); ++cpu)
+    numbers.push_back(load.cpu_use(cpu));
+  return partitions.append(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(std::int64_t));
 }
 
 }  // namespace

@@ -46,16 +46,21 @@ Claim claim_for_request(Terms terms, const pb::Size& size, const Tariff& tariff)
 
 Claim claim_for_shares(Terms terms, std::span<const pb::NodeShare* const> shares, const Tariff& tariff) {
   Claim claim{.terms = std::move(terms)};
+  std::uint64_t capped_mb = 0;
   for (const pb::NodeShare* share : shares) {
     claim.nodes.push_back(share->node());
     add_share(claim.tres, *share);
     TresCounts here;
     add_share(here, *share);
     add_billing(here, tariff);
+    if (share->memory_cap_mb() != 0) here[std::string(kMemoryTres)] = share->memory_cap_mb();
+    capped_mb += share->memory_cap_mb();
     for (const auto& [tres, count] : here) claim.widest[tres] = std::max(claim.widest[tres], count);
   }
   add_licenses(claim.tres, claim.terms.licenses);
   add_billing(claim.tres, tariff);
+  // Memory that a job may use without having reserved it counts against limits, but is not billed.
+  if (capped_mb != 0) claim.tres[std::string(kMemoryTres)] = capped_mb;
   return claim;
 }
 

@@ -59,26 +59,82 @@ Status read_node_gres(const pb::Gres& gres, Demand& demand) {
   return {};
 }
 
-Status read_gres(const pb::Resources& asked, Demand& demand) {
-  for (const pb::Gres& gres : asked.gres()) SPUR_CHECK(read_node_gres(gres, demand));
-  const int forms = static_cast<int>(!demand.gpus_per_node.empty() || asked.has_gpus_per_node()) +
-                    static_cast<int>(asked.has_gpus()) + static_cast<int>(asked.has_gpus_per_task());
-  if (forms > 1) {
-    return bad_gres("GPUs are asked for in more than one way",
-                    "keep one of --gpus, --gpus-per-node (or --gres=gpu) and --gpus-per-task");
+Failed gpu_options_disagree(std::string_view how) {
+  return bad_gres(fmt::format("the GPU options disagree: {}", how),
+                  "keep one of --gpus, --gpus-per-node (or --gres=gpu) and --gpus-per-task");
+}
+
+Status settle_gpu_type(const std::string& type, Demand& demand) {
+  if (type.empty()) return {};
+  if (!type_suits(demand.gpu_type, type)) return gpu_options_disagree("they name different types");
+  demand.gpu_type = type;
+  return {};
+}
+
+// A total beside a count for each task says how many tasks there are.
+Status reduce_total_to_tasks(Demand& demand) {
+  const std::uint32_t tasks = demand.total_gpus / demand.gpus_per_task;
+  if (demand.total_gpus % demand.gpus_per_task != 0 || demand.tasks.value_or(tasks) != tasks)
+    return gpu_options_disagree("--gpus is not --ntasks times --gpus-per-task");
+  demand.tasks = tasks;
+  return {};
+}
+
+// A total beside a count for each node says how many nodes there are.
+Status reduce_total_to_nodes(const Demand& demand, pb::Resources& asked) {
+  const std::uint32_t nodes = demand.total_gpus / demand.fixed_gpus();
+  if (demand.total_gpus % demand.fixed_gpus() != 0 || nodes < asked.min_nodes() ||
+      (asked.has_max_nodes() && nodes > asked.max_nodes()))
+    return gpu_options_disagree("--gpus is not --nodes times --gpus-per-node");
+  asked.set_min_nodes(nodes);
+  asked.set_max_nodes(nodes);
+  return {};
+}
+
+// A count for each task beside one for each node says how many tasks a node can take.
+Status reduce_per_task_to_per_node(Demand& demand) {
+  const std::uint32_t most = demand.fixed_gpus() / demand.gpus_per_task;
+  if (demand.tasks_per_node.value_or(1) > most)
+    return gpu_options_disagree("a node's tasks need more GPUs than the node is to have");
+  if (!demand.tasks_per_node) demand.tasks_per_node = most;
+  return {};
+}
+
+// Forms that agree come down to one, and to the counts of tasks and nodes that they imply.
+Status reduce_gpu_forms(pb::Resources& asked, Demand& demand) {
+  const bool has_total = demand.total_gpus != 0;
+  const bool per_task = demand.gpus_per_task != 0;
+  const bool per_node = !demand.gpus_per_node.empty();
+  if (has_total && per_task) SPUR_CHECK(reduce_total_to_tasks(demand));
+  if (has_total && per_node) SPUR_CHECK(reduce_total_to_nodes(demand, asked));
+  if (per_task && per_node) SPUR_CHECK(reduce_per_task_to_per_node(demand));
+  if (per_task || per_node) demand.total_gpus = 0;
+  if (!per_node) return {};
+  demand.gpus_per_task = 0;
+  const std::string type = std::exchange(demand.gpu_type, {});
+  for (pb::Gres& gres : demand.gpus_per_node) {
+    if (gres.type().empty()) gres.set_type(type);
+    if (!type_suits(type, gres.type())) return gpu_options_disagree("they name different types");
   }
-  if (forms > 0 && demand.shards != 0) return bad_gres("a job gets whole GPUs or shards, never both");
+  return {};
+}
+
+Status read_gres(pb::Resources& asked, Demand& demand) {
+  for (const pb::Gres& gres : asked.gres()) SPUR_CHECK(read_node_gres(gres, demand));
+  const bool whole_gpus =
+      !demand.gpus_per_node.empty() || asked.has_gpus_per_node() || asked.has_gpus() || asked.has_gpus_per_task();
+  if (whole_gpus && demand.shards != 0) return bad_gres("a job gets whole GPUs or shards, never both");
 
   if (asked.has_gpus_per_node()) {
     demand.gpus_per_node.clear();  // It overrides --gres=gpu, of which it is another spelling.
     SPUR_CHECK(read_node_gres(asked.gpus_per_node(), demand));
-  } else if (asked.has_gpus()) {
-    demand.total_gpus = SPUR_TRY(device_count(asked.gpus(), limits::kTasks));
-    demand.gpu_type = asked.gpus().type();
-  } else if (asked.has_gpus_per_task()) {
-    demand.gpus_per_task = SPUR_TRY(device_count(asked.gpus_per_task(), limits::kGpusPerNode));
-    demand.gpu_type = asked.gpus_per_task().type();
   }
+  if (asked.has_gpus()) demand.total_gpus = SPUR_TRY(device_count(asked.gpus(), limits::kTasks));
+  if (asked.has_gpus_per_task())
+    demand.gpus_per_task = SPUR_TRY(device_count(asked.gpus_per_task(), limits::kGpusPerNode));
+  SPUR_CHECK(settle_gpu_type(asked.gpus().type(), demand));
+  SPUR_CHECK(settle_gpu_type(asked.gpus_per_task().type(), demand));
+  SPUR_CHECK(reduce_gpu_forms(asked, demand));
   std::stable_partition(demand.gpus_per_node.begin(), demand.gpus_per_node.end(),
                         [](const pb::Gres& gres) { return !gres.type().empty(); });
   return {};
@@ -165,6 +221,10 @@ Status read_memory(const pb::Resources& asked, const pb::MemoryRules& rules, Dem
     return bad_gres("--mem-per-gpu needs a GPU request", "add --gpus, or use --mem");
   }
 
+  if (demand.memory == Demand::Memory::kNone) {
+    if (rules.max_per_node_mb() != 0) demand.memory_ceiling.per_node = rules.max_per_node_mb();
+    demand.most_memory_per_cpu_mb = rules.max_per_cpu_mb();
+  }
   if (const std::uint64_t most = rules.max_per_node_mb(); most != 0) {
     if (demand.memory == Demand::Memory::kWholeNode) {
       demand.memory = Demand::Memory::kPerNode;
@@ -199,7 +259,8 @@ Demand::Sharing sharing_of(const pb::Resources& asked, const pb::Partition& part
   if (asked.sharing() == pb::Resources::EXCLUSIVE || partition.exclusive() || policy.allocate_whole_nodes) {
     return Demand::Sharing::kAlone;
   }
-  return asked.sharing() == pb::Resources::EXCLUSIVE_USER ? Demand::Sharing::kOwnUser : Demand::Sharing::kShared;
+  const bool own_user = asked.sharing() == pb::Resources::EXCLUSIVE_USER || partition.exclusive_user();
+  return own_user ? Demand::Sharing::kOwnUser : Demand::Sharing::kShared;
 }
 
 void add_total(pb::Size& size, std::string_view name, const std::string& type, std::uint64_t count) {
@@ -234,10 +295,31 @@ std::uint64_t Demand::cpus_for(std::uint64_t task_count, std::uint64_t gpu_count
   return std::max({(overcommit ? 1 : task_count) * cpus_per_task, gpu_count * cpus_per_gpu, std::uint64_t{min_cpus}});
 }
 
-Result<Demand> make_demand(const pb::Resources& resources, uid_t user, const pb::Partition& partition,
-                           const Policy& policy) {
+pb::Resources default_memory(const pb::Resources& asked, const pb::Partition& partition, const Policy& policy) {
+  pb::Resources memory;
+  if (asked.memory_case() != pb::Resources::MEMORY_NOT_SET) return memory;
+  const bool has_gpus = asked.gpus().count() + asked.gpus_per_node().count() + asked.gpus_per_task().count() != 0 ||
+                        std::any_of(asked.gres().begin(), asked.gres().end(),
+                                    [](const pb::Gres& gres) { return gres.name() == kGpu && count_of(gres) != 0; });
+  for (const pb::MemoryRules* rules : {&partition.memory(), &policy.memory}) {
+    if (has_gpus && rules->default_per_gpu_mb() != 0) {
+      memory.set_memory_per_gpu_mb(rules->default_per_gpu_mb());
+    } else if (rules->default_per_cpu_mb() != 0) {
+      memory.set_memory_per_cpu_mb(rules->default_per_cpu_mb());
+    } else if (rules->default_per_node_mb() != 0) {
+      memory.set_memory_per_node_mb(rules->default_per_node_mb());
+    }
+    if (memory.memory_case() != pb::Resources::MEMORY_NOT_SET) break;
+  }
+  return memory;
+}
+
+Result<Demand> make_demand(pb::Resources resources, uid_t user, const pb::Partition& partition, const Policy& policy) {
+  resources.MergeFrom(default_memory(resources, partition, policy));
   SPUR_CHECK(check_ranges(resources));
   Demand demand{.user = user,
+                .partition = {partition.name(), partition.priority_tier()},
+                .prefers_idle_nodes = policy.prefer_idle_nodes || partition.least_loaded_nodes(),
                 .contiguous = resources.contiguous(),
                 .tasks_per_gpu = resources.tasks_per_gpu(),
                 .tasks_per_core = resources.tasks_per_core(),
@@ -256,6 +338,7 @@ Result<Demand> make_demand(const pb::Resources& resources, uid_t user, const pb:
       (partition.always_share_cpus() || resources.sharing() == pb::Resources::OVERSUBSCRIBE)) {
     demand.jobs_per_cpu = std::max(partition.jobs_per_cpu(), 1U);
   }
+  if (partition.has_max_cpus_per_node()) demand.partition_cpus = partition.max_cpus_per_node();
   if (resources.has_tasks()) demand.tasks = resources.tasks();
   if (resources.has_tasks_per_node()) demand.tasks_per_node = resources.tasks_per_node();
   if (!resources.has_cpus_per_gpu() && !resources.has_cpus_per_task()) {
@@ -273,8 +356,10 @@ Result<Demand> make_demand(const pb::Resources& resources, uid_t user, const pb:
   SPUR_CHECK(read_features(resources, demand));
   demand.enforce_binding = resources.enforce_binding() && demand.sharing != Demand::Sharing::kAlone &&
                            (demand.wants_gpus() || demand.shares_a_gpu());
-  demand.even_tasks =
-      demand.sharing == Demand::Sharing::kAlone || demand.overcommit || resources.spread() || demand.wants_gpus();
+  const bool packs = policy.pack_nodes && !resources.spread();
+  demand.even_tasks = !packs && (demand.sharing == Demand::Sharing::kAlone || demand.overcommit || resources.spread() ||
+                                 demand.wants_gpus());
+  if (resources.distribution().has_pack()) demand.even_tasks = !resources.distribution().pack();
   return demand;
 }
 

@@ -11,6 +11,7 @@
 
 #include "base/result.hpp"
 #include "model/site.hpp"
+#include "scheduler/load.hpp"
 #include "syntax/constraint.hpp"
 
 namespace spur {
@@ -19,11 +20,22 @@ constexpr std::string_view kGpu = "gpu";
 constexpr std::string_view kShard = "shard";
 constexpr std::string_view kNoSuchNodes = "Requested node configuration is not available";
 
+// What the limits of an association or a QOS allow a job that names no memory, in megabytes.
+struct MemoryCeiling {
+  std::optional<std::uint64_t> per_node;
+  std::optional<std::uint64_t> per_job;
+  // A limit is on many jobs together. The job then gets the same part of a node's memory as it has of its CPUs.
+  bool is_shared = false;
+};
+
 struct Demand {
   enum class Memory { kNone, kPerNode, kWholeNode, kPerCpu, kPerGpu };
   enum class Sharing { kShared, kOwnUser, kAlone };
 
   uid_t user = 0;
+  PartitionKey partition;
+  std::optional<std::uint32_t> partition_cpus;  // MaxCPUsPerNode
+  bool prefers_idle_nodes = false;
 
   std::uint32_t min_nodes = 1;
   std::uint32_t max_nodes = 1;
@@ -57,6 +69,8 @@ struct Demand {
 
   Memory memory = Memory::kNone;
   std::uint64_t memory_mb = 0;
+  MemoryCeiling memory_ceiling;              // Only with Memory::kNone, like the next.
+  std::uint64_t most_memory_per_cpu_mb = 0;  // MaxMemPerCPU
   std::uint64_t tmp_disk_mb = 0;
 
   // At most one of these four is asked for.
@@ -86,9 +100,11 @@ struct Demand {
 // Any type will do if none is wanted.
 bool type_suits(const std::string& wanted, const std::string& actual);
 
+// Has nothing but the memory that the partition or the cluster gives a job which names none, if either does.
+pb::Resources default_memory(const pb::Resources& asked, const pb::Partition& partition, const Policy& policy);
+
 // Fails if the request contradicts itself or passes a limit.
-Result<Demand> make_demand(const pb::Resources& resources, uid_t user, const pb::Partition& partition,
-                           const Policy& policy);
+Result<Demand> make_demand(pb::Resources resources, uid_t user, const pb::Partition& partition, const Policy& policy);
 
 // What it comes to on so many nodes.
 pb::Size size_of(const Demand& demand, std::uint32_t nodes);

@@ -50,6 +50,7 @@ class Gate {
   std::optional<Breach> bars_submission(std::span<const Entrant> entrants);
 
   Quotas& quotas() { return quotas_; }
+  const Quotas& quotas() const { return quotas_; }
   const LicensePool& licenses() const { return licenses_; }
 
  private:

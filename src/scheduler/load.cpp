@@ -19,6 +19,16 @@ Tenancy without_cpus(Tenancy tenancy) {
   return tenancy;
 }
 
+bool Load::cpu_has_room(std::uint32_t cpu, std::uint32_t jobs_per_cpu, const PartitionKey& partition) const {
+  if (!cpu_busy(cpu)) return true;
+  if (jobs_per_cpu <= 1 || cpu_use(cpu) >= kSoleUse) return false;
+  std::int32_t use = part_of_cpu(jobs_per_cpu);
+  for (const auto& [other, uses] : shared_cpus_) {
+    if (cpu < uses.size() && (other.name == partition.name || other.tier != partition.tier)) use += uses[cpu];
+  }
+  return use <= kWholeCpu;
+}
+
 void Load::change(const Tenancy& tenancy, std::int32_t sign) {
   const pb::NodeShare& share = tenancy.share;
   for (const std::uint32_t cpu : share.cpus()) {
@@ -27,6 +37,15 @@ void Load::change(const Tenancy& tenancy, std::int32_t sign) {
     use += sign * part_of_cpu(tenancy.jobs_per_cpu);
     if (use == 0) --busy_cpus_;
   }
+  if (tenancy.jobs_per_cpu > 1) {
+    std::vector<std::int32_t>& uses = shared_cpus_[tenancy.partition];
+    for (const std::uint32_t cpu : share.cpus()) slot(uses, cpu) += sign * part_of_cpu(tenancy.jobs_per_cpu);
+    while (!uses.empty() && uses.back() == 0) uses.pop_back();
+    if (uses.empty()) shared_cpus_.erase(tenancy.partition);
+  }
+  if (tenancy.counts_for_partition)
+    partition_cpus_.change(tenancy.partition.name, std::int64_t{sign} * share.cpus_size());
+  for (const std::uint32_t device : share.devices()) devices_.change(device, sign);
   memory_mb_ = sign > 0 ? memory_mb_ + share.memory_mb() : memory_mb_ - share.memory_mb();
   for (const pb::GpuShare& held : share.gpus()) {
     Gpu& use = slot(gpus_, held.index());
@@ -34,7 +53,7 @@ void Load::change(const Tenancy& tenancy, std::int32_t sign) {
     use.shards += sign * static_cast<std::int32_t>(held.shards());
   }
   for (const pb::Gres& gres : share.counted()) {
-    counted_.change(counted_key(gres), sign * static_cast<std::int64_t>(count_of(gres)));
+    if (!gres.no_consume()) counted_.change(counted_key(gres), sign * static_cast<std::int64_t>(count_of(gres)));
   }
   if (tenancy.dormant) return;
   users_.change(tenancy.user, sign);
@@ -53,6 +72,14 @@ void Load::raise_to(const Load& other) {
     use.owners = std::max(use.owners, other.gpus_[index].owners);
     use.shards = std::max(use.shards, other.gpus_[index].shards);
   }
+  for (const auto& [partition, uses] : other.shared_cpus_) {
+    for (std::size_t cpu = 0; cpu < uses.size(); ++cpu) {
+      std::int32_t& use = slot(shared_cpus_[partition], cpu);
+      use = std::max(use, uses[cpu]);
+    }
+  }
+  partition_cpus_.raise_to(other.partition_cpus_);
+  devices_.raise_to(other.devices_);
   counted_.raise_to(other.counted_);
   users_.raise_to(other.users_);
   sole_users_.raise_to(other.sole_users_);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -40,6 +41,13 @@ class Tally {
   std::vector<Entry> entries_;
 };
 
+// The partition of a job, where a node's load has to tell partitions apart.
+struct PartitionKey {
+  std::string name;
+  std::uint32_t tier = 0;
+  auto operator<=>(const PartitionKey&) const = default;
+};
+
 // One job's use of one node.
 struct Tenancy {
   pb::NodeShare share;
@@ -47,6 +55,8 @@ struct Tenancy {
   bool keeps_other_users_out = false;  // --exclusive=user
   std::uint32_t jobs_per_cpu = 1;      // With more, it takes only that part of each of its CPUs.
   bool dormant = false;                // Nothing runs, so the node can still count as idle.
+  PartitionKey partition;
+  bool counts_for_partition = false;  // Its partition has a MaxCPUsPerNode.
 };
 
 // What a suspended job keeps.
@@ -67,10 +77,13 @@ class Load {
 
   std::int32_t cpu_use(std::uint32_t cpu) const { return cpu < cpu_use_.size() ? cpu_use_[cpu] : 0; }
   bool cpu_busy(std::uint32_t cpu) const { return cpu_use(cpu) != 0; }
-  bool cpu_is_shared(std::uint32_t cpu) const { return cpu_busy(cpu) && cpu_use(cpu) != kWholeCpu; }
-  bool cpu_has_room(std::uint32_t cpu, std::uint32_t jobs_per_cpu) const {
-    return cpu_use(cpu) + part_of_cpu(jobs_per_cpu) <= kWholeCpu;
-  }
+  // The partitions of one tier each fill a shared CPU up to their own count of jobs, whatever the others have there.
+  bool cpu_has_room(std::uint32_t cpu, std::uint32_t jobs_per_cpu, const PartitionKey& partition) const;
+  // For each partition whose jobs share CPUs, how much they use of each. A kWholeCpu is all of one.
+  const std::map<PartitionKey, std::vector<std::int32_t>>& shared_cpus() const { return shared_cpus_; }
+  // The CPUs that count against each partition's MaxCPUsPerNode.
+  const Tally<std::string>& partition_cpus() const { return partition_cpus_; }
+  bool device_busy(std::uint32_t index) const { return devices_[index] != 0; }
   std::uint32_t busy_cpus() const { return busy_cpus_; }
   std::uint64_t memory_mb() const { return memory_mb_; }
   Gpu gpu(std::uint32_t index) const { return index < gpus_.size() ? gpus_[index] : Gpu{}; }
@@ -81,15 +94,20 @@ class Load {
   bool admits(uid_t user, bool alone) const { return !(alone ? users_ : sole_users_).has_other_than(user); }
 
  private:
-  static constexpr std::int32_t kWholeCpu = 1 << 20;
+  static constexpr std::int32_t kWholeCpu = 1 << 16;
+  // A job that has a CPU to itself counts for more than all that could ever share one.
+  static constexpr std::int32_t kSoleUse = 1 << 24;
   static std::int32_t part_of_cpu(std::uint32_t jobs) {
-    return kWholeCpu / static_cast<std::int32_t>(std::clamp(jobs, 1U, 1000U));
+    return jobs <= 1 ? kSoleUse : kWholeCpu / static_cast<std::int32_t>(std::min(jobs, 255U));
   }
 
   void change(const Tenancy& tenancy, std::int32_t sign);
 
   std::vector<std::int32_t> cpu_use_;  // More than a whole where one job has been suspended for another.
   std::uint32_t busy_cpus_ = 0;
+  std::map<PartitionKey, std::vector<std::int32_t>> shared_cpus_;
+  Tally<std::string> partition_cpus_;
+  Tally<std::uint32_t> devices_;
   std::uint64_t memory_mb_ = 0;
   std::vector<Gpu> gpus_;
   Tally<std::string> counted_;

@@ -1,5 +1,6 @@
 #include "scheduler/machines.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
@@ -26,8 +27,11 @@ std::string portrait_of(const Machine& machine) {
   std::string text = fmt::format("{} {} {} {} {} {} {} {} {} {};", has.cpus(), has.sockets(), has.cores_per_socket(),
                                  has.threads_per_core(), has.memory_mb(), has.tmp_disk_mb(), machine.provisional,
                                  machine.weight, machine.only_user.value_or(0), join(machine.features, ","));
+  text +=
+      fmt::format("{} {};", fmt::join(has.system_cpus().begin(), has.system_cpus().end(), ","), has.system_memory_mb());
   for (const pb::Gpu& gpu : has.gpus()) text += model_of(gpu);
-  for (const pb::Gres& pool : has.counted()) text += fmt::format("{}={};", counted_key(pool), count_of(pool));
+  for (const pb::Gres& pool : has.counted())
+    text += fmt::format("{}={} {};", counted_key(pool), count_of(pool), pool.no_consume());
   for (const Booking& booking : machine.bookings)
     text += fmt::format("{}@{};", booking.name, to_epoch(booking.period.from));
   return text;

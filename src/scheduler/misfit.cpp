@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "model/capacity.hpp"
 #include "model/job_state.hpp"
 #include "scheduler/node_fit.hpp"
 #include "scheduler/placement.hpp"
@@ -43,21 +44,20 @@ class Diagnosis {
                       "`sinfo -o '%P %G'` shows what there is");
       }
     }
-    if (none([](const NodeFit& fit, const Machine& node) {
-          return fit.cpus_for(fit.least()) <= node.hardware.cpus();
-        })) {
+    if (none([](const NodeFit& fit, const Machine&) { return fit.cpus_for(fit.least()) <= fit.free_cpus(); })) {
       return misfit(fmt::format("the job needs {} CPUs on a node, and the most on {} is {}",
                                 least([](const NodeFit& fit) { return fit.cpus_for(fit.least()); }), subject_,
                                 most([](const NodeFit& fit, const Machine&) { return fit.free_cpus(); })),
                     "ask for fewer CPUs on each node, or pick another partition");
     }
     if (none([](const NodeFit& fit, const Machine& node) {
-          return fit.memory_for(fit.least()) <= node.hardware.memory_mb();
+          return fit.memory_for(fit.least()) <= effective_memory_mb(node.hardware);
         })) {
-      return misfit(fmt::format("the job needs {} MB of memory on a node, and the most on {} is {} MB",
-                                least([](const NodeFit& fit) { return fit.memory_for(fit.least()); }), subject_,
-                                most([](const NodeFit&, const Machine& node) { return node.hardware.memory_mb(); })),
-                    "ask for less memory, or pick another partition");
+      return misfit(
+          fmt::format("the job needs {} MB of memory on a node, and the most on {} is {} MB",
+                      least([](const NodeFit& fit) { return fit.memory_for(fit.least()); }), subject_,
+                      most([](const NodeFit&, const Machine& node) { return effective_memory_mb(node.hardware); })),
+          "ask for less memory, or pick another partition");
     }
     if (none([](const NodeFit& fit, const Machine&) { return fit.layout_suits(); })) {
       return misfit(fmt::format("the sockets, cores, threads or temporary disk asked for exceed those of {}", subject_),

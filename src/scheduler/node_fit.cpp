@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/capacity.hpp"
 #include "model/job_state.hpp"
 #include "model/limits.hpp"
 #include "scheduler/locality.hpp"
@@ -84,36 +85,55 @@ std::vector<GpuNeed> NodeFit::gpu_needs(Part part) const {
   return needs;
 }
 
-// The job waits rather than take a GPU on a socket where it has no CPU, unless an idle node could do no better.
+std::uint32_t NodeFit::cpus_per_unit() const {
+  return policy_.allocate_whole_cores ? std::max(hardware_.threads_per_core(), 1U) : 1;
+}
+
+// The job gets a core beside each of its GPUs, even if that is more cores than it asked for.
+std::uint64_t NodeFit::bound_cpus(Part part, const SocketBinding& binding) const {
+  return std::max<std::uint64_t>(cpus_for(part), binding.homes.size() * cpus_per_unit());
+}
+
+// The job waits rather than take more cores than it asked for, unless an idle node could do no better.
 std::optional<SocketBinding> NodeFit::binding_for(Part part) const {
   const auto narrowest = [&](const NodeFit& fit) {
     return bind_to_sockets(hardware_, fit.gpu_needs(part), fit.cpus_with_room(), cpus_for(part));
   };
   std::optional<SocketBinding> binding = narrowest(*this);
-  const std::uint32_t unit = policy_.allocate_whole_cores ? std::max(hardware_.threads_per_core(), 1U) : 1;
-  if (!binding || binding->homes <= cpus_for(part) / unit) return binding;
+  if (!binding || bound_cpus(part, *binding) == cpus_for(part)) return binding;
+  const std::uint64_t cpus = bound_cpus(part, *binding);
+  if (cpus > free_cpus() || !has_memory_for(part, cpus)) return std::nullopt;
   const std::optional<SocketBinding> ideal = narrowest(NodeFit(demand_, policy_, machine_, Load()));
-  return ideal && ideal->homes < binding->homes ? std::nullopt : binding;
+  return ideal && ideal->homes.size() < binding->homes.size() ? std::nullopt : binding;
 }
 
 std::vector<std::uint32_t> NodeFit::cpus_with_room() const {
   std::vector<std::uint32_t> cpus;
   cpus.reserve(hardware_.cpus());
   for (std::uint32_t cpu = 0; cpu < hardware_.cpus(); ++cpu) {
-    if (load_.cpu_has_room(cpu, demand_.jobs_per_cpu)) cpus.push_back(cpu);
+    const bool is_set_aside = std::binary_search(hardware_.system_cpus().begin(), hardware_.system_cpus().end(), cpu);
+    if (!is_set_aside && load_.cpu_has_room(cpu, demand_.jobs_per_cpu, demand_.partition)) cpus.push_back(cpu);
   }
   return cpus;
 }
 
+std::uint32_t NodeFit::cpus_left_to_partition() const {
+  if (!demand_.partition_cpus) return hardware_.cpus();
+  const auto taken = static_cast<std::uint32_t>(load_.partition_cpus()[demand_.partition.name]);
+  return *demand_.partition_cpus - std::min(*demand_.partition_cpus, taken);
+}
+
 std::uint32_t NodeFit::free_cpus() const {
-  if (demand_.jobs_per_cpu == 1) return hardware_.cpus() - std::min(hardware_.cpus(), load_.busy_cpus());
-  return static_cast<std::uint32_t>(cpus_with_room().size());
+  const std::uint32_t all = effective_cpus(hardware_);
+  const std::uint32_t free = demand_.jobs_per_cpu == 1 ? all - std::min(all, load_.busy_cpus())
+                                                       : static_cast<std::uint32_t>(cpus_with_room().size());
+  return std::min(free, cpus_left_to_partition());
 }
 
 std::int32_t NodeFit::crowding() const {
   if (demand_.jobs_per_cpu == 1) return 0;
   std::vector<std::int32_t> uses;
-  for (std::uint32_t cpu = 0; cpu < hardware_.cpus(); ++cpu) uses.push_back(load_.cpu_use(cpu));
+  for (const std::uint32_t cpu : cpus_with_room()) uses.push_back(load_.cpu_use(cpu));
   std::sort(uses.begin(), uses.end());
   return uses.at(cpus_for(least()) - 1);
 }
@@ -190,12 +210,22 @@ bool NodeFit::has_fixed_needs() const {
                      [&](const pb::Gres& gres) { return pool_for(gres) != nullptr; });
 }
 
-std::uint64_t NodeFit::taken_memory_mb() const { return policy_.memory_is_consumable ? load_.memory_mb() : 0; }
+std::uint64_t NodeFit::free_memory_mb() const {
+  const std::uint64_t all = effective_memory_mb(hardware_);
+  return all - std::min(all, policy_.memory_is_consumable ? load_.memory_mb() : 0);
+}
+
+// A job that reserves no memory lives on what nobody has reserved, so it starts only where some of that is left.
+bool NodeFit::has_memory_for(Part part, std::uint64_t cpus) const {
+  constexpr std::uint64_t kEnoughToStartMb = 256;
+  if (demand_.memory != Demand::Memory::kNone) return memory_for(part, cpus) <= free_memory_mb();
+  return free_memory_mb() >=
+         std::min(kEnoughToStartMb, effective_memory_mb(hardware_) / std::max(hardware_.cpus(), 1U));
+}
 
 bool NodeFit::fits(Part part) const {
   const std::uint64_t variable_gpus = gpus_for(part) - demand_.fixed_gpus();
-  return cpus_for(part) <= free_cpus() &&
-         (demand_.memory == Demand::Memory::kNone || taken_memory_mb() + memory_for(part) <= hardware_.memory_mb()) &&
+  return cpus_for(part) <= free_cpus() && has_memory_for(part, cpus_for(part)) &&
          (variable_gpus == 0 || variable_gpus <= idle_gpus(demand_.gpu_type)) &&
          (demand_.tasks_per_socket == 0 || part.tasks <= demand_.tasks_per_socket * hardware_.sockets());
 }
@@ -218,17 +248,19 @@ std::uint64_t NodeFit::cpus_for(Part part) const {
   return cores * std::max(hardware_.threads_per_core(), 1U);
 }
 
-std::uint64_t NodeFit::memory_for(Part part) const {
+std::uint64_t NodeFit::memory_for(Part part) const { return memory_for(part, cpus_for(part)); }
+
+std::uint64_t NodeFit::memory_for(Part part, std::uint64_t cpus) const {
   switch (demand_.memory) {
     case Demand::Memory::kNone:
       return 0;
     case Demand::Memory::kPerNode:
       return demand_.memory_mb;
     case Demand::Memory::kWholeNode:
-      return hardware_.memory_mb();
+      return effective_memory_mb(hardware_);
     case Demand::Memory::kPerCpu:
       // The threads that a job leaves unused bring no memory with them.
-      return demand_.memory_mb * (cpus_for(part) * usable_threads() / std::max(hardware_.threads_per_core(), 1U));
+      return demand_.memory_mb * (cpus * usable_threads() / std::max(hardware_.threads_per_core(), 1U));
     case Demand::Memory::kPerGpu:
       return demand_.memory_mb * gpus_for(part);
   }
@@ -239,7 +271,10 @@ std::uint64_t NodeFit::memory_for(Part part) const {
 // GPUs below. For a job that starts now there is nothing of the kind. A job that may share CPUs takes the least used.
 void NodeFit::take_cpus(std::span<const std::uint32_t> cpus, std::uint64_t count, pb::NodeShare& share) const {
   std::map<std::pair<std::int32_t, bool>, std::vector<std::uint32_t>> classes;
-  for (const std::uint32_t cpu : cpus) classes[{load_.cpu_use(cpu), !machine_.load.cpu_busy(cpu)}].push_back(cpu);
+  for (const std::uint32_t cpu : cpus) {
+    if (!std::binary_search(share.cpus().begin(), share.cpus().end(), cpu))
+      classes[{load_.cpu_use(cpu), !machine_.load.cpu_busy(cpu)}].push_back(cpu);
+  }
   const std::vector<std::uint32_t> gpus = gpu_indexes(share);
   for (const auto& [order, candidates] : classes) {
     const std::size_t more = std::min<std::size_t>(count - share.cpus_size(), candidates.size());
@@ -291,7 +326,30 @@ void NodeFit::take_bound(Part part, std::optional<std::uint32_t> shared_gpu, pb:
   if (!binding) binding = binding_for(part);
   SPUR_ASSERT(binding);
   for (const std::uint32_t gpu : binding->gpus) add_gpu(gpu, share);
-  take_cpus(binding->near_cpus, cpus_for(part), share);
+  const std::uint64_t count = bound_cpus(part, *binding);
+  if (count > cpus_for(part)) {
+    for (const std::vector<std::uint32_t>& home : binding->homes)
+      take_cpus(home, share.cpus_size() + cpus_per_unit(), share);
+  }
+  take_cpus(binding->near_cpus, count, share);
+}
+
+// Where each unit of the resource has a device of its own, the job gets that many. Otherwise all its users share them.
+void NodeFit::take_counted(const pb::Gres& pool, std::uint64_t count, pb::NodeShare& share) const {
+  (*share.add_counted() = pool).set_count(count);
+  std::vector<std::uint32_t> devices;
+  for (int index = 0; index < hardware_.devices_size(); ++index) {
+    const pb::Device& device = hardware_.devices(index);
+    if (device.name() == pool.name() && type_suits(pool.type(), device.type())) devices.push_back(index);
+  }
+  if (!pool.no_consume() && devices.size() >= count_of(pool)) {
+    const auto use = [&](std::uint32_t index) {
+      return std::pair(load_.device_busy(index) && machine_.load.device_busy(index), load_.device_busy(index));
+    };
+    std::stable_sort(devices.begin(), devices.end(), [&](std::uint32_t a, std::uint32_t b) { return use(a) < use(b); });
+    devices.resize(count);
+  }
+  share.mutable_devices()->Add(devices.begin(), devices.end());
 }
 
 void NodeFit::take_whole_node(Part part, pb::NodeShare& share) const {
@@ -299,22 +357,24 @@ void NodeFit::take_whole_node(Part part, pb::NodeShare& share) const {
   for (int index = 0; index < hardware_.gpus_size(); ++index) {
     if (load_.gpu(index).idle()) add_gpu(index, share);
   }
-  take_cpus(cpus_with_room(), hardware_.cpus(), share);
+  take_cpus(cpus_with_room(), cpus_left_to_partition(), share);
   for (const pb::Gres& pool : hardware_.counted()) {
     const std::uint64_t left =
         count_of(pool) - std::min<std::uint64_t>(count_of(pool), load_.counted()[counted_key(pool)]);
-    if (left != 0) (*share.add_counted() = pool).set_count(left);
+    if (left != 0) take_counted(pool, left, share);
   }
   std::uint64_t memory_mb = memory_for(part);
-  if (demand_.memory == Demand::Memory::kPerCpu) memory_mb = demand_.memory_mb * hardware_.cpus();
+  if (demand_.memory == Demand::Memory::kPerCpu) memory_mb = demand_.memory_mb * share.cpus_size();
   if (demand_.memory == Demand::Memory::kPerGpu) memory_mb = demand_.memory_mb * hardware_.gpus_size();
-  share.set_memory_mb(std::min(memory_mb, hardware_.memory_mb() - std::min(hardware_.memory_mb(), taken_memory_mb())));
+  share.set_memory_mb(std::min(memory_mb, free_memory_mb()));
 }
 
 Tenancy NodeFit::take(Part part, std::optional<std::uint32_t> shared_gpu) const {
   Tenancy tenancy{.user = demand_.user,
                   .keeps_other_users_out = demand_.sharing == Demand::Sharing::kOwnUser,
-                  .jobs_per_cpu = demand_.jobs_per_cpu};
+                  .jobs_per_cpu = demand_.jobs_per_cpu,
+                  .partition = demand_.partition,
+                  .counts_for_partition = demand_.partition_cpus.has_value()};
   pb::NodeShare& share = tenancy.share;
   share.set_node(machine_.name);
   share.set_tasks(part.tasks);
@@ -322,13 +382,10 @@ Tenancy NodeFit::take(Part part, std::optional<std::uint32_t> shared_gpu) const 
     take_whole_node(part, share);
     return tenancy;
   }
-  share.set_memory_mb(memory_for(part));
   if (!shared_gpu && demand_.shares_a_gpu()) shared_gpu = gpu_for_shards();
   must_bind_ ? take_bound(part, shared_gpu, share) : take_anywhere(part, shared_gpu, share);
-  for (const pb::Gres& gres : demand_.counted) {
-    pb::Gres& taken = *share.add_counted() = *pool_for(gres);
-    taken.set_count(count_of(gres));
-  }
+  share.set_memory_mb(memory_for(part, share.cpus_size()));
+  for (const pb::Gres& gres : demand_.counted) take_counted(*pool_for(gres), count_of(gres), share);
   return tenancy;
 }
 

@@ -51,7 +51,13 @@ class NodeFit {
  private:
   bool has_fixed_needs() const;
   bool fits(Part part) const;
-  std::uint64_t taken_memory_mb() const;
+  bool has_memory_for(Part part, std::uint64_t cpus) const;
+  std::uint64_t memory_for(Part part, std::uint64_t cpus) const;
+  std::uint64_t free_memory_mb() const;
+  std::uint32_t cpus_left_to_partition() const;
+  std::uint32_t cpus_per_unit() const;
+  std::uint64_t bound_cpus(Part part, const SocketBinding& binding) const;
+  void take_counted(const pb::Gres& pool, std::uint64_t count, pb::NodeShare& share) const;
   std::uint32_t usable_threads() const;
   std::vector<std::uint32_t> cpus_with_room() const;
   std::vector<GpuNeed> gpu_needs(Part part) const;

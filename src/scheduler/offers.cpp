@@ -116,15 +116,15 @@ std::optional<Offer> offer_of(const Demand& demand, NodeId node, const Outlook& 
               .most = *most,
               .idle_gpus = fit.idle_gpus(demand.gpu_type),
               .shared_gpu = demand.shares_a_gpu() ? fit.gpu_for_shards() : std::nullopt};
-  const bool packs = !policy.prefer_idle_nodes && !(policy.spread_shards && offer.shared_gpu) &&
+  const bool packs = !demand.prefers_idle_nodes && !(policy.spread_shards && offer.shared_gpu) &&
                      demand.sharing != Demand::Sharing::kAlone && outlook.mix().version() != 0 &&
                      !machine.gpu_models.empty();
   const std::int64_t loss =
       packs ? Landing(demand, machine, load, fit, policy).loss(*most, outlook.mix(), offer.shared_gpu) : 0;
   const bool breaks_a_gpu = offer.shared_gpu && load.gpu(*offer.shared_gpu).idle();
   const bool rounds_up = offer.shared_gpu && machine.hardware.gpus(static_cast<int>(*offer.shared_gpu)).shards() == 0;
-  const std::int64_t sign = policy.prefer_idle_nodes ? -1 : 1;
-  const std::int64_t gpus = policy.prefer_idle_nodes ? 0 : fit.all_idle_gpus();
+  const std::int64_t sign = demand.prefers_idle_nodes ? -1 : 1;
+  const std::int64_t gpus = demand.prefers_idle_nodes ? 0 : fit.all_idle_gpus();
   offer.cost = {machine.weight,        rounds_up, fit.crowding(), loss, breaks_a_gpu != policy.spread_shards, gpus,
                 sign * fit.free_cpus()};
   return offer;

@@ -55,6 +55,13 @@ std::optional<Scheduler::Decision> Scheduler::decide(Time now) {
   }
   Pass& pass = *pass_;
   pass.vacancies.clear();
+  if (!gate_.has_promises()) {
+    for (const Promise& promise : pass.promises) gate_.promise(promise.claims);
+  }
+  if (pass.unfinished && pass.work < kRoundBudget) {
+    const UnfinishedLine unfinished = *std::exchange(pass.unfinished, std::nullopt);
+    if (std::optional<Decision> decision = make_way(unfinished.line, pass, now, unfinished.served)) return decision;
+  }
   auto head = next_head(pass, now);
   for (; head != queue_.heads().end() && pass.work < kRoundBudget; head = next_head(pass, now)) {
     std::optional<Decision> decision = consider(head->second, pass, now);
@@ -63,7 +70,7 @@ std::optional<Scheduler::Decision> Scheduler::decide(Time now) {
     if (decision) return decision;
   }
   gate_.drop_promises();
-  if (head == queue_.heads().end()) {
+  if (head == queue_.heads().end() && !pass.unfinished) {
     pass_.reset();
   } else {
     // The next round goes on from here, so the tail is always reached. By then the reservations will be out of date.
@@ -135,7 +142,10 @@ const Breach* Scheduler::breach_of(Line& line, Time now) {
 // This work is not counted, or a round could be spent on it alone, and the next would begin by doing it again.
 Timeline& Scheduler::timeline_of(Pass& pass, Time now) {
   effort_.made_reservations = true;
-  if (!pass.timeline) pass.timeline.emplace(machines_, policy_, now);
+  if (!pass.timeline) {
+    pass.timeline.emplace(machines_, policy_, now);
+    for (const Promise& promise : pass.promises) pass.timeline->reserve(promise.slot);
+  }
   for (; pass.reserved < pass.blocked.size(); ++pass.reserved) {
     const Line& blocked = *pass.blocked[pass.reserved];
     if (blocked.jobs.empty()) continue;
@@ -152,7 +162,8 @@ std::optional<Slot> Scheduler::find_slot(const Shape& shape, Pass& pass, Time no
   has_room = allocation.has_value();
   if (!has_room) return std::nullopt;
   const bool may_be_cut = shape.min_time.has_value();
-  if (pass.blocked.empty() && !pass.timeline && !may_be_cut) return Slot{now, std::move(*allocation), shape.time_limit};
+  const bool is_unopposed = pass.blocked.empty() && pass.promises.empty() && !pass.timeline;
+  if (is_unopposed && !may_be_cut) return Slot{now, std::move(*allocation), shape.time_limit};
   return timeline_of(pass, now).start_now(shape);
 }
 
@@ -179,43 +190,51 @@ Scheduler::Start Scheduler::start_of(const Line& line, const Pass& pass, Slot sl
   return start;
 }
 
-std::optional<Scheduler::Decision> Scheduler::make_way(const LineRef& line, Pass& pass, Time now) {
+std::optional<Scheduler::Decision> Scheduler::make_way(const LineRef& line, Pass& pass, Time now,
+                                                       std::uint64_t served) {
+  if (line->jobs.empty()) return std::nullopt;
   if (line->no_victims_in != holdings_version_) {
     pass.work += line->shape.breadth();
     if (!could_evict(line->shape, pecking_order_, Timeline(machines_, policy_, now)))
       line->no_victims_in = holdings_version_;
   }
   Decision decision{.job = line->jobs.begin()->job};
-  if (line->no_victims_in == holdings_version_ || !choose_victims(*line, pass, now, decision))
+  if (line->no_victims_in == holdings_version_ || !choose_victims(line, pass, now, served, decision))
     note_blocked(line, pass, now);
   if (decision.victims.empty() && !decision.start) return std::nullopt;
   return decision;
 }
 
 // Room is made for as many of the line's jobs as it can be, since each would otherwise wait out a grace of its own.
-// What they are to get is reserved, and is promised to them anew in every pass until they start. Returns false if one
-// of them is left waiting for room.
-bool Scheduler::choose_victims(Line& line, Pass& pass, Time now, Decision& decision) {
+// What they are to get is promised to them anew in every pass until they start, or their victims would take it back.
+// The first `served` have had their promise in an earlier round. Returns false if one is left waiting for room.
+bool Scheduler::choose_victims(const LineRef& line, Pass& pass, Time now, std::uint64_t served, Decision& decision) {
   Timeline& timeline = timeline_of(pass, now);
-  bool first = true;
-  for (const Rank& rank : line.jobs) {
-    for (std::uint32_t task = 0; task < queue_.find(rank.job)->tasks; ++task, first = false) {
-      if (!first && pass.work >= kRoundBudget) return false;
-      pass.work += kWorkOfReservation * line.shape.breadth();
-      std::optional<Eviction> eviction = plan_eviction(line.shape, pecking_order_, timeline, decision.victims);
-      if (!eviction || (eviction->at_once && !first)) return false;
-      const std::vector<Claim> claims = line.shape.claims(eviction->slot);
+  EvictionSeries evictions(line->shape, pecking_order_, timeline);
+  const std::uint64_t served_before = served;
+  std::uint64_t waiting = 0;
+  for (const Rank& rank : line->jobs) {
+    for (waiting += queue_.find(rank.job)->tasks; served < waiting; ++served) {
+      if (served != served_before && pass.work >= kRoundBudget) {
+        pass.unfinished = {line, served};
+        return true;
+      }
+      std::optional<Eviction> eviction = evictions.next(decision.victims);
+      pass.work += kWorkOfReservation * evictions.take_nodes_looked_at();
+      if (!eviction || (eviction->at_once && served != 0)) return false;
+      std::vector<Claim> claims = line->shape.claims(eviction->slot);
       if (std::optional<Breach> breach = gate_.bars_start(claims)) {
-        if (first) line.breach_as_placed = std::move(breach);
+        if (served == 0) line->breach_as_placed = std::move(breach);
         return true;
       }
       decision.victims.merge(eviction->victims);
       if (eviction->at_once) {
-        decision.start = start_of(line, pass, std::move(eviction->slot));
+        decision.start = start_of(*line, pass, std::move(eviction->slot));
         return true;
       }
       timeline.reserve(eviction->slot);
       gate_.promise(claims);
+      pass.promises.push_back({std::move(eviction->slot), std::move(claims)});
     }
   }
   return true;

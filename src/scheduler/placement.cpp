@@ -4,6 +4,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "model/capacity.hpp"
+#include "model/limits.hpp"
 #include "scheduler/offers.hpp"
 
 namespace spur {
@@ -161,6 +163,19 @@ std::vector<Part> divide(const Demand& demand, const Offers& chosen) {
   return parts;
 }
 
+// For one of so many nodes of a job that names no memory. It is 0 if no limit applies.
+std::uint64_t memory_cap_mb(const Demand& demand, const pb::NodeShare& share, const pb::Hardware& hardware,
+                            std::size_t nodes) {
+  const MemoryCeiling& ceiling = demand.memory_ceiling;
+  if (!ceiling.per_node && !ceiling.per_job && !ceiling.is_shared && demand.most_memory_per_cpu_mb == 0) return 0;
+  std::uint64_t cap = has_known_memory(hardware) ? effective_memory_mb(hardware) : limits::kMemoryMb;
+  if (ceiling.is_shared) cap = cap * share.cpus_size() / effective_cpus(hardware);
+  if (ceiling.per_node) cap = std::min(cap, *ceiling.per_node);
+  if (ceiling.per_job) cap = std::min(cap, *ceiling.per_job / nodes);
+  if (demand.most_memory_per_cpu_mb != 0) cap = std::min(cap, demand.most_memory_per_cpu_mb * share.cpus_size());
+  return std::max<std::uint64_t>(cap, 1);
+}
+
 Placement take_nodes(const Demand& demand, const Offers& chosen, const std::vector<Part>& parts, const Outlook& outlook,
                      const Policy& policy) {
   Placement placement;
@@ -169,6 +184,8 @@ Placement take_nodes(const Demand& demand, const Offers& chosen, const std::vect
     const std::optional<Offer> own = demand.shares_a_gpu() ? offer_of(demand, node, outlook, policy) : std::nullopt;
     const NodeFit fit(demand, policy, outlook.machine(node), outlook.load(node));
     placement.push_back({node, fit.take(parts[i], own ? own->shared_gpu : std::nullopt)});
+    pb::NodeShare& share = placement.back().tenancy.share;
+    share.set_memory_cap_mb(memory_cap_mb(demand, share, outlook.machine(node).hardware, chosen.size()));
   }
   return placement;
 }

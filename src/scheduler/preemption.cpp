@@ -65,7 +65,7 @@ class Planner {
     if (!best) return std::nullopt;
     std::optional<Slot> freed = slot_without(shape_, *best);
     if (!freed) return std::nullopt;
-    Eviction eviction{.slot = std::move(*freed)};
+    Eviction eviction{.slot = std::move(*freed), .loss = total_loss(*best)};
     for (const Victim& victim : *best) eviction.victims.insert(victim.job);
     const auto only_stops = [](const Victim& victim) { return victim.suspends; };
     if (std::all_of(best->begin(), best->end(), only_stops)) {
@@ -98,7 +98,7 @@ class Planner {
   }
 
   Absence absence_of(const Victims& victims) const {
-    Absence absence{.victims = doomed_, .leavers = true};
+    Absence absence{.leavers = true, .doomed = &doomed_};
     for (const Victim& victim : victims) absence.victims.insert(victim.job);
     return absence;
   }
@@ -188,6 +188,12 @@ class Planner {
   std::map<NodeId, Victims> candidates_;
 };
 
+bool takes_one_node(const Shape& shape) {
+  const Demand& demand = shape.components.front().demand;
+  const bool may_spread = demand.max_nodes > 1 && (demand.tasks.value_or(1) > 1 || demand.total_gpus > 1);
+  return shape.components.size() == 1 && demand.min_nodes == 1 && !may_spread && !demand.preference;
+}
+
 }  // namespace
 
 void PeckingOrder::survey(std::span<const Pool> pools) {
@@ -228,9 +234,35 @@ bool could_evict(const Shape& shape, const PeckingOrder& order, const Timeline& 
   return Planner(shape, order, timeline, {}).possible();
 }
 
-std::optional<Eviction> plan_eviction(const Shape& shape, const PeckingOrder& order, const Timeline& timeline,
-                                      const std::set<JobId>& doomed) {
-  return Planner(shape, order, timeline, doomed).plan();
+std::optional<Eviction> EvictionSeries::next(const std::set<JobId>& doomed) {
+  if (plans_made_++ == 0 || !takes_one_node(shape_)) {
+    nodes_looked_at_ += takes_one_node(shape_) ? 1 : shape_.breadth();
+    return Planner(shape_, order_, timeline_, doomed).plan();
+  }
+  if (last_taken_) {
+    plan_on(*last_taken_, doomed);
+  } else {
+    // This is not counted as work, or on a large cluster a round would be spent before it had served a second job.
+    for (const NodeId node : *shape_.components.front().eligible) plan_on(node, doomed);
+  }
+  // A victim that spans nodes leaves room on the others too, which their plans do not know of.
+  while (!plans_by_node_.empty()) {
+    ++nodes_looked_at_;
+    Eviction best = std::move(plans_by_node_.extract(plans_by_node_.begin()).mapped());
+    last_taken_ = best.slot.allocation.front().front().node;
+    const auto is_doomed = [&](JobId job) { return doomed.contains(job); };
+    if (std::none_of(best.victims.begin(), best.victims.end(), is_doomed)) return best;
+    plan_on(*last_taken_, doomed);
+  }
+  return std::nullopt;
+}
+
+void EvictionSeries::plan_on(NodeId node, const std::set<JobId>& doomed) {
+  if (!timeline_.machine(node).in_service) return;
+  Shape there = shape_;
+  there.components.front().eligible = std::make_shared<Roster>(std::vector{node});
+  if (std::optional<Eviction> plan = Planner(std::move(there), order_, timeline_, doomed).plan())
+    plans_by_node_.emplace(std::pair(plan->loss, timeline_.machine(node).order), std::move(*plan));
 }
 
 }  // namespace spur

@@ -36,14 +36,35 @@ class PeckingOrder {
 struct Eviction {
   std::set<JobId> victims;  // None, if those that are leaving anyway make the room.
   Slot slot;
+  double loss = 0;
   bool at_once = false;  // The victims need only be suspended, and nobody has to leave.
 };
 
 // Whether it would fit if all gave way who must. Far cheaper than a plan.
 bool could_evict(const Shape& shape, const PeckingOrder& order, const Timeline& timeline);
 
-// `doomed` are the victims of earlier plans, which the nodes do not yet show as leaving.
-std::optional<Eviction> plan_eviction(const Shape& shape, const PeckingOrder& order, const Timeline& timeline,
-                                      const std::set<JobId>& doomed);
+// Plans for one job of a shape after another. The caller reserves each plan's slot before it asks for the next.
+class EvictionSeries {
+ public:
+  EvictionSeries(const Shape& shape, const PeckingOrder& order, const Timeline& timeline)
+      : shape_(shape), order_(order), timeline_(timeline) {}
+
+  // `doomed` are the victims of earlier plans, which the nodes do not yet show as leaving.
+  std::optional<Eviction> next(const std::set<JobId>& doomed);
+  // Counts from the last call.
+  std::size_t take_nodes_looked_at() { return std::exchange(nodes_looked_at_, 0); }
+
+ private:
+  void plan_on(NodeId node, const std::set<JobId>& doomed);
+
+  const Shape& shape_;
+  const PeckingOrder& order_;
+  const Timeline& timeline_;
+  std::size_t plans_made_ = 0;
+  std::size_t nodes_looked_at_ = 0;
+  // A job of one node changes the plan of no other node. So each node's is kept, by its loss and the node's order.
+  std::map<std::pair<double, std::uint32_t>, Eviction> plans_by_node_;
+  std::optional<NodeId> last_taken_;
+};
 
 }  // namespace spur

@@ -108,7 +108,7 @@ void Quotas::clear() {
   groups_.clear();
 }
 
-const Quotas::Regime& Quotas::regime_for(const Terms& terms) {
+const Quotas::Regime& Quotas::regime_for(const Terms& terms) const {
   if (!accounting_.limits) return no_rules_;
   const auto [entry, is_new] =
       regimes_.try_emplace({terms.user, terms.association, terms.account, terms.qos, terms.partition_qos});
@@ -122,7 +122,7 @@ const Quotas::Regime& Quotas::regime_for(const Terms& terms) {
   return regime;
 }
 
-void Quotas::add_qos_rules(Regime& regime, const Terms& terms, const std::string& name) {
+void Quotas::add_qos_rules(Regime& regime, const Terms& terms, const std::string& name) const {
   const pb::Qos* qos = directory_.qos(name);
   if (qos == nullptr) return;
   for (const pb::Limit& limit : qos->limits()) {
@@ -134,7 +134,7 @@ void Quotas::add_qos_rules(Regime& regime, const Terms& terms, const std::string
   }
 }
 
-void Quotas::add_association_rules(Regime& regime, const Terms& terms) {
+void Quotas::add_association_rules(Regime& regime, const Terms& terms) const {
   for (const pb::Association* link = directory_.in_force(terms.association); link != nullptr;
        link = directory_.association(link->parent())) {
     const std::string owner = link->user().empty()
@@ -148,7 +148,7 @@ void Quotas::add_association_rules(Regime& regime, const Terms& terms) {
   }
 }
 
-void Quotas::add_rule(Regime& regime, Rule rule, const GroupKey& key) {
+void Quotas::add_rule(Regime& regime, Rule rule, const GroupKey& key) const {
   if (is_shared(rule.limit)) {
     Group* group = &groups_[key];
     rule.group = group;
@@ -225,6 +225,22 @@ std::optional<Breach> Quotas::bars_submission(const Claim& claim, std::uint64_t 
   return std::nullopt;
 }
 
+std::optional<Breach> Quotas::bars_together(std::span<const Claim> components) const {
+  std::map<std::tuple<const Group*, pb::Limit::Measure, std::string>, double> totals;
+  for (const Claim& claim : components) {
+    for (const Rule& rule : regime_for(claim.terms).rules) {
+      const pb::Limit& limit = rule.limit;
+      const bool adds_up = limit.measure() == pb::Limit::TRES || limit.measure() == pb::Limit::JOBS ||
+                           limit.measure() == pb::Limit::TRES_RUN_MINUTES;
+      // Components may turn out to share a node.
+      if (rule.group == nullptr || !adds_up || limit.tres() == kNodeTres) continue;
+      const double total = totals[{rule.group, limit.measure(), limit.tres()}] += own_part(limit, claim);
+      if (claim.terms.has(pb::Qos::DENY_ON_LIMIT) && !passes(limit, total)) return breach_of(rule, total);
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Breach> Quotas::bars_start(const Claim& claim) {
   for (const Rule& rule : regime_for(claim.terms).rules) {
     if (!bears_on_start(rule.limit, claim)) continue;
@@ -258,12 +274,27 @@ std::optional<Breach> Quotas::spent_budget(const Terms& terms, const TresCounts&
   return std::nullopt;
 }
 
-std::optional<Minutes> Quotas::longest_time(const Claim& claim) {
-  std::optional<Minutes> longest;
-  for (const Rule& rule : regime_for(claim.terms).rules) {
+MemoryCeiling Quotas::memory_ceiling(const Terms& terms) const {
+  MemoryCeiling ceiling;
+  for (const Rule& rule : regime_for(terms).rules) {
     const pb::Limit& limit = rule.limit;
-    if (limit.scope() != pb::Limit::JOB || limit.measure() == pb::Limit::TRES || !concerns(limit, claim.tres)) continue;
-    const std::uint64_t minutes = limit.value() / (limit.tres().empty() ? 1 : amount_of(claim.tres, limit.tres()));
+    if (limit.tres() != kMemoryTres || limit.scope() == pb::Limit::JOB_MINIMUM) continue;
+    ceiling.is_shared |= is_shared(limit) || limit.measure() != pb::Limit::TRES;
+    if (limit.measure() != pb::Limit::TRES) continue;
+    std::optional<std::uint64_t>& most = limit.scope() == pb::Limit::NODE ? ceiling.per_node : ceiling.per_job;
+    most = std::min(most.value_or(limit.value()), limit.value());
+  }
+  return ceiling;
+}
+
+std::optional<Minutes> Quotas::longest_time(const Terms& terms, const std::function<TresCounts()>& size) const {
+  std::optional<Minutes> longest;
+  for (const Rule& rule : regime_for(terms).rules) {
+    const pb::Limit& limit = rule.limit;
+    if (limit.scope() != pb::Limit::JOB || limit.measure() == pb::Limit::TRES) continue;
+    const std::uint64_t amount = limit.tres().empty() ? 1 : amount_of(size(), limit.tres());
+    if (amount == 0) continue;
+    const std::uint64_t minutes = limit.value() / amount;
     const Minutes allowed{std::clamp<std::uint64_t>(minutes, 1, limits::kTimeLimitMinutes)};
     longest = std::min(longest.value_or(allowed), allowed);
   }

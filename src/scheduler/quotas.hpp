@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,6 +16,7 @@
 #include "accounts/directory.hpp"
 #include "accounts/ledger.hpp"
 #include "scheduler/claim.hpp"
+#include "scheduler/demand.hpp"
 
 namespace spur {
 
@@ -57,36 +59,40 @@ class Quotas {
   // After the directory has changed. Every job must then be counted again.
   void clear();
   // It holds until clear(), and is empty unless limits are enforced.
-  const Regime& regime_for(const Terms& terms);
+  const Regime& regime_for(const Terms& terms) const;
 
   static void count_submitted(const Regime& regime, std::int64_t change);
   static void count_running(const Regime& regime, const Claim& claim, std::int64_t change);
 
   // For so many more jobs. One that could never start is refused only under DenyOnLimit.
   std::optional<Breach> bars_submission(const Claim& claim, std::uint64_t jobs);
+  // For the components of one job, which could never start if together they pass a limit that they share.
+  std::optional<Breach> bars_together(std::span<const Claim> components) const;
   std::optional<Breach> bars_start(const Claim& claim);
   // Not only the first.
   std::vector<Excess> excesses_of(const Claim& claim);
   // For a running job: a budget of minutes that it draws on is used up.
   std::optional<Breach> spent_budget(const Terms& terms, const TresCounts& tres);
-  // The longest time limit that it may have.
-  std::optional<Minutes> longest_time(const Claim& claim);
+  // The longest time limit that a job of that size may have.
+  std::optional<Minutes> longest_time(const Terms& terms, const std::function<TresCounts()>& size) const;
+  MemoryCeiling memory_ceiling(const Terms& terms) const;
 
  private:
   using GroupKey = std::tuple<pb::Limit::Scope, std::string, std::string>;  // The QOS, if any, and which of its kind.
   using RegimeKey = std::tuple<uid_t, std::uint32_t, std::string, std::string, std::string>;
 
-  void add_qos_rules(Regime& regime, const Terms& terms, const std::string& name);
-  void add_association_rules(Regime& regime, const Terms& terms);
-  void add_rule(Regime& regime, Rule rule, const GroupKey& key);
+  void add_qos_rules(Regime& regime, const Terms& terms, const std::string& name) const;
+  void add_association_rules(Regime& regime, const Terms& terms) const;
+  void add_rule(Regime& regime, Rule rule, const GroupKey& key) const;
   double spent_minutes(const Rule& rule) const;
   double total_with(const Rule& rule, const Claim& claim) const;
 
   const AccountingRules& accounting_;
   const Directory& directory_;
   const Ledger& ledger_;
-  std::map<GroupKey, Group> groups_;
-  std::map<RegimeKey, Regime> regimes_;
+  // Both gain their entries when those are first asked for.
+  mutable std::map<GroupKey, Group> groups_;
+  mutable std::map<RegimeKey, Regime> regimes_;
   Regime no_rules_;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "model/capacity.hpp"
+
 namespace spur {
 
 std::uint32_t saturated(std::uint64_t count) {
@@ -19,8 +21,8 @@ void Room::raise_to(const Room& other) {
 
 Room room_of(const pb::Hardware& hardware, const Load& load, const Policy& policy) {
   const std::uint64_t taken_mb = policy.memory_is_consumable ? load.memory_mb() : 0;
-  Room room{.cpus = hardware.cpus() - std::min(hardware.cpus(), load.busy_cpus()),
-            .memory_mb = saturated(hardware.memory_mb() - std::min(hardware.memory_mb(), taken_mb)),
+  Room room{.cpus = effective_cpus(hardware) - std::min(effective_cpus(hardware), load.busy_cpus()),
+            .memory_mb = saturated(effective_memory_mb(hardware) - std::min(effective_memory_mb(hardware), taken_mb)),
             .nodes = load.idle() ? 1U : 0U};
   for (int index = 0; index < hardware.gpus_size(); ++index) {
     const Load::Gpu use = load.gpu(index);

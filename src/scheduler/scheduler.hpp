@@ -56,6 +56,7 @@ class Scheduler {
   // Takes note of new usage, and of the time that has passed.
   void reorder(Time now);
   Gate& gate() { return gate_; }
+  const Gate& gate() const { return gate_; }
   const Priorities& priorities() const { return priorities_; }
 
   Result<LineRef> line_for(const Ask& ask) { return queue_.line_for(ask, machines_, policy_); }
@@ -88,6 +89,18 @@ class Scheduler {
   static constexpr std::size_t kRoundBudget = 100'000;
   static constexpr std::size_t kWorkOfReservation = 20;  // Times that of a placement.
 
+  // Room that is being made for a job, and that nobody else may take meanwhile.
+  struct Promise {
+    Slot slot;
+    std::vector<Claim> claims;
+  };
+
+  // A line that was still getting its victims when a round's budget ran out.
+  struct UnfinishedLine {
+    LineRef line;
+    std::uint64_t served = 0;  // So many of its jobs have their promise.
+  };
+
   // One walk down the queue, which may take several rounds.
   struct Pass {
     std::optional<Place> cursor;
@@ -96,6 +109,8 @@ class Scheduler {
     // Reservations cost far more than finding that nothing fits, so they wait until something does.
     std::optional<Timeline> timeline;
     std::size_t reserved = 0;
+    std::vector<Promise> promises;
+    std::optional<UnfinishedLine> unfinished;
     std::size_t work = 0;
     std::map<Rivals, Vacancies> vacancies;  // Since the last start or reservation.
   };
@@ -122,8 +137,8 @@ class Scheduler {
   const Breach* breach_of(Line& line, Time now);
   std::optional<Slot> find_slot(const Shape& shape, Pass& pass, Time now, bool& has_room);
   std::optional<Slot> find_permitted_slot(Line& line, Pass& pass, Time now);
-  std::optional<Decision> make_way(const LineRef& line, Pass& pass, Time now);
-  bool choose_victims(Line& line, Pass& pass, Time now, Decision& decision);
+  std::optional<Decision> make_way(const LineRef& line, Pass& pass, Time now, std::uint64_t served = 0);
+  bool choose_victims(const LineRef& line, Pass& pass, Time now, std::uint64_t served, Decision& decision);
   Timeline& timeline_of(Pass& pass, Time now);
   Start start_of(const Line& line, const Pass& pass, Slot slot) const;
   void note_blocked(const LineRef& line, Pass& pass, Time now);

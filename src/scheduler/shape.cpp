@@ -71,6 +71,11 @@ Result<Shape::Component> make_component(const Ask::Component& asked, const Machi
                              .partition = partition.name(),
                              .terms = terms,
                              .tariff = Tariff(partition, policy.priority)};
+  if (component.demand.memory == Demand::Memory::kNone) {
+    MemoryCeiling& ceiling = component.demand.memory_ceiling;
+    const std::optional<std::uint64_t> of_partition = std::exchange(ceiling, asked.memory_ceiling).per_node;
+    if (of_partition) ceiling.per_node = std::min(*of_partition, ceiling.per_node.value_or(*of_partition));
+  }
   component.demand.reservation = terms.reservation;
   component.demand.flexible = terms.any_nodes;
   const std::string name = roster_name(*asked.resources, component.demand, *asked.pool);

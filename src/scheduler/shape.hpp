@@ -21,6 +21,7 @@ struct Ask {
     const pb::Resources* resources = nullptr;
     const Pool* pool = nullptr;
     Terms terms;
+    MemoryCeiling memory_ceiling;  // It follows from the terms.
   };
 
   std::vector<Component> components;

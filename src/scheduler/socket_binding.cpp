@@ -63,14 +63,14 @@ class HomeDealer {
 
   SocketBinding binding() && {
     std::set<std::uint32_t> cpus;
-    std::size_t used = 0;
+    std::vector<IndexList> used;
     for (const GpuHome& home : homes_) {
       if (!has_gpu_in(home)) continue;
       cpus.insert(home.free_cpus.begin(), home.free_cpus.end());
-      ++used;
+      used.push_back(home.free_cpus);
     }
     std::sort(taken_.begin(), taken_.end());
-    return {.gpus = std::move(taken_), .near_cpus = {cpus.begin(), cpus.end()}, .homes = used};
+    return {.gpus = std::move(taken_), .near_cpus = {cpus.begin(), cpus.end()}, .homes = std::move(used)};
   }
 
  private:

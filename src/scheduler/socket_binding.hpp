@@ -19,8 +19,8 @@ struct GpuNeed {
 
 struct SocketBinding {
   std::vector<std::uint32_t> gpus;
-  std::vector<std::uint32_t> near_cpus;  // All that are free in their homes.
-  std::size_t homes = 0;
+  std::vector<std::uint32_t> near_cpus;           // All that are free in their homes.
+  std::vector<std::vector<std::uint32_t>> homes;  // The free CPUs of each.
 };
 
 // If not, every choice is as near as any other.

@@ -42,11 +42,11 @@ class StepPlanner {
     if (request_.fills_job()) {
       for (Candidate& node : nodes) {
         SPUR_CHECK(node.share.most());
-        node.part.tasks = node.share.job_share().tasks();
+        node.part.tasks = std::max(node.share.job_share().tasks(), tasks_to_fill(node.share.job_share()).value_or(0));
       }
     } else {
       const std::uint32_t width = SPUR_TRY(node_count(nodes));
-      const std::uint64_t tasks = task_count(width);
+      const std::uint64_t tasks = task_count(nodes, width);
       SPUR_CHECK(choose(nodes, width, tasks));
       SPUR_CHECK(divide_step(nodes, tasks));
     }
@@ -125,7 +125,24 @@ class StepPlanner {
     return static_cast<std::uint32_t>(std::max<std::uint64_t>(most, 1));
   }
 
-  std::uint64_t task_count(std::uint32_t width) const {
+  // With -c and no count of tasks, a node gets as many tasks as the job's CPUs there have room for. The threads that
+  // only round the job's own -c up to a whole core make no further task.
+  std::optional<std::uint32_t> tasks_to_fill(const pb::NodeShare& share) const {
+    const pb::Resources& of_job = job_.spec().resources();
+    const bool counts_tasks = asked_.has_tasks() || asked_.has_tasks_per_node() || asked_.has_tasks_per_gpu() ||
+                              asked_.has_gpus_per_task() || arbitrary();
+    if (!request_.resources().has_cpus_per_task() || counts_tasks || request_.external_launcher()) return std::nullopt;
+    const pb::Hardware* hardware = hardware_of_ ? hardware_of_(share.node()) : nullptr;
+    const std::uint32_t threads = hardware != nullptr ? std::max(hardware->threads_per_core(), 1U) : 1;
+    const auto cpus = static_cast<std::uint32_t>(share.cpus_size());
+    if (of_job.cpus_per_task() == needs_.cpus_per_task && cpus < needs_.cpus_per_task + threads) return 1;
+    const std::uint32_t usable =
+        cpus / threads *
+        std::min(threads, asked_.has_threads_per_core() ? std::max(asked_.threads_per_core(), 1U) : threads);
+    return std::max(usable / needs_.cpus_per_task, 1U);
+  }
+
+  std::uint64_t task_count(const Candidates& nodes, std::uint32_t width) const {
     if (const auto tasks = given_tasks()) return *tasks;
     if (asked_.tasks_per_node() != 0) return std::uint64_t{width} * asked_.tasks_per_node();
     // srun has a job's task count from its environment, but not that of a heterogeneous job's further components.
@@ -133,7 +150,13 @@ class StepPlanner {
     const bool job_named_tasks = of_job.has_tasks() || of_job.has_tasks_per_node() || of_job.has_tasks_per_gpu();
     const bool whole_job =
         static_cast<int>(width) == job_.nodes_size() && !asked_.has_min_nodes() && !request_.external_launcher();
-    return job_.het().offset() != 0 && job_named_tasks && whole_job ? tasks_of_job() : width;
+    if (job_.het().offset() != 0 && job_named_tasks && whole_job) return tasks_of_job();
+    std::vector<std::pair<bool, std::uint32_t>> fills;
+    for (const Candidate& node : nodes)
+      fills.emplace_back(node.named, tasks_to_fill(node.share.job_share()).value_or(1));
+    std::sort(fills.rbegin(), fills.rend());
+    return std::accumulate(fills.begin(), fills.begin() + width, std::uint64_t{0},
+                           [](std::uint64_t sum, const auto& fill) { return sum + fill.second; });
   }
 
   std::uint64_t tasks_of_job() const {
@@ -181,10 +204,11 @@ class StepPlanner {
   Result<std::vector<std::uint32_t>> first_tasks(const Candidates& nodes, std::uint64_t tasks) const {
     std::vector<std::string> listed = SPUR_TRY(names_in(arbitrary() ? asked_.node_list() : ""));
     listed.resize(std::min<std::uint64_t>(listed.size(), tasks));
-    const bool as_allocated = static_cast<int>(nodes.size()) == job_.nodes_size() && tasks == tasks_of_job() &&
-                              std::all_of(nodes.begin(), nodes.end(), [](const Candidate& node) {
-                                return node.share.job_share().tasks() <= node.most.tasks;
-                              });
+    const bool packs_alike = asked_.distribution().pack() == job_.spec().resources().distribution().pack();
+    const bool as_allocated =
+        packs_alike && static_cast<int>(nodes.size()) == job_.nodes_size() && tasks == tasks_of_job() &&
+        std::all_of(nodes.begin(), nodes.end(),
+                    [](const Candidate& node) { return node.share.job_share().tasks() <= node.most.tasks; });
     std::vector<std::uint32_t> counts;
     for (const Candidate& node : nodes) {
       const pb::NodeShare& share = node.share.job_share();
@@ -205,8 +229,9 @@ class StepPlanner {
       most_gpus.push_back(nodes[i].most.gpus);
       counts[i] = std::min(counts[i], most_tasks[i]);
     }
+    const bool packs = asked_.distribution().pack();
     const std::uint64_t placed = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
-    if (const std::uint64_t left = arbitrary() ? tasks - placed : deal(tasks - placed, counts, most_tasks, true)) {
+    if (const std::uint64_t left = arbitrary() ? tasks - placed : deal(tasks - placed, counts, most_tasks, !packs)) {
       return fail(
           Error{.message = std::string(needs_.gpus == StepNeeds::Gpus::kPerTask ? kInvalidGres : kTooManyProcessors),
                 .cause = fmt::format("the step has {} tasks, and the job has room for {} of that size on its nodes",

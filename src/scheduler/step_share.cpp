@@ -26,6 +26,9 @@ void choose_gpus(StepNeeds& needs, const pb::Resources& job) {
   };
   if (job.has_gpus() && repeats(asked.gpus(), job.gpus())) asked.clear_gpus();
   const auto is_gpu = [](const pb::Gres& gres) { return gres.name() == kGpu; };
+  // Beside a count for each task, the job's own count for each node says nothing more.
+  if (job.has_gpus_per_task() && job.has_gpus_per_node() && repeats(asked.gpus_per_node(), job.gpus_per_node()))
+    asked.clear_gpus_per_node();
   const auto gres = std::find_if(asked.gres().begin(), asked.gres().end(), is_gpu);
   const bool own_form = asked.has_gpus() || gres != asked.gres().end() || asked.has_gpus_per_node();
   if (job.has_gpus_per_task() && own_form && repeats(asked.gpus_per_task(), job.gpus_per_task()))
@@ -73,9 +76,10 @@ StepNeeds StepNeeds::of(const pb::JobRecord& job, const pb::CreateStep& request)
 
   // Were a step to hold the memory that it merely inherits, no two could run side by side.
   const std::uint64_t memory_mb = asked.memory_per_node_mb() + asked.memory_per_cpu_mb() + asked.memory_per_gpu_mb();
-  const bool inherited = asked.memory_per_node_mb() == of_job.memory_per_node_mb() &&
-                         asked.memory_per_cpu_mb() == of_job.memory_per_cpu_mb() &&
-                         asked.memory_per_gpu_mb() == of_job.memory_per_gpu_mb();
+  const pb::Resources& memory = memory_request(job);
+  const bool inherited = asked.memory_per_node_mb() == memory.memory_per_node_mb() &&
+                         asked.memory_per_cpu_mb() == memory.memory_per_cpu_mb() &&
+                         asked.memory_per_gpu_mb() == memory.memory_per_gpu_mb();
   if (takes_all || memory_mb == 0 || inherited) asked.clear_memory();
   if (takes_all || request.no_gres()) asked.clear_gpu_memory_mb();
 
@@ -112,7 +116,8 @@ void StepShare::subtract(const pb::StepRecord& step, const pb::NodeShare& held) 
   }
   for (const pb::Gres& gres : step.resources().gres()) {
     for (pb::Gres& own : *left_.mutable_counted()) {
-      if (own.name() == gres.name()) own.set_count(count_of(own) - std::min(count_of(own), count_of(gres)));
+      if (own.name() == gres.name() && !own.no_consume())
+        own.set_count(count_of(own) - std::min(count_of(own), count_of(gres)));
     }
   }
 }

@@ -27,7 +27,7 @@ Load Timeline::load_at(NodeId node, Time time, const Absence* absence) const {
       const Occupant* occupant = absence == nullptr ? nullptr : holding.occupant.get();
       if (release <= time || (occupant != nullptr && absence->leavers && occupant->leaving && release != Time::max())) {
         load.remove(holding.tenancy);
-      } else if (occupant != nullptr && absence->victims.contains(job)) {
+      } else if (occupant != nullptr && absence->has_victim(job)) {
         load.remove(holding.tenancy);
         if (occupant->mode == pb::PREEMPT_SUSPEND) load.add(without_cpus(holding.tenancy));
       }

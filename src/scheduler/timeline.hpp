@@ -14,7 +14,10 @@ namespace spur {
 // Jobs that a preemptor takes to be out of its way.
 struct Absence {
   std::set<JobId> victims;
-  bool leavers = false;  // Those that have ended, or are in their grace.
+  bool leavers = false;                     // Those that have ended, or are in their grace.
+  const std::set<JobId>* doomed = nullptr;  // The victims of earlier plans, if there are any.
+
+  bool has_victim(JobId job) const { return victims.contains(job) || (doomed != nullptr && doomed->contains(job)); }
 };
 
 class Timeline {

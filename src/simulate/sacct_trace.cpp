@@ -37,6 +37,22 @@ constexpr std::array kSacctColumns{
 constexpr std::string_view kHowToMakeOne =
     "make the trace with `sacct -a -X -P -o JobID,User,Account,QOS,Partition,Submit,Start,Timelimit,Elapsed,ReqTRES`";
 
+// Spreadsheets put a field in double quotes if it holds the separator. sacct quotes nothing.
+std::vector<std::string_view> split_fields(std::string_view line, char separator) {
+  std::vector<std::string_view> fields;
+  for (std::size_t start = 0; start <= line.size();) {
+    const bool is_quoted = separator != '|' && line.substr(start).starts_with('"');
+    std::size_t end = start;
+    for (bool within = false; end < line.size() && (within || line[end] != separator); ++end) {
+      if (is_quoted && line[end] == '"') within = !within;
+    }
+    const std::string_view field = trim(line.substr(start, end - start));
+    fields.push_back(is_quoted && field.size() > 1 && field.ends_with('"') ? field.substr(1, field.size() - 2) : field);
+    start = end + 1;
+  }
+  return fields;
+}
+
 // 2030-06-01T08:30:00, or the seconds of SLURM_TIME_FORMAT=%s.
 std::optional<Time> read_stamp(std::string_view text) {
   if (const auto seconds = to_integer<std::uint32_t>(text)) return from_epoch(*seconds);
@@ -80,6 +96,9 @@ Status add_row(const SacctRow& row, TraceBuilder& trace) {
     trace.add_one_that_never_ran();
     return {};
   }
+  if (row.tres.empty())
+    return fail(Error{.message = "ReqTRES is empty, so it is not known what the job needs",
+                      .cure = "leave the row out, or put the job's AllocTRES in that column"});
   const std::optional<Time> submitted = read_stamp(row.submit);
   if (!submitted) {
     return fail(Error{.message = fmt::format("Submit: '{}' is not a date such as 2030-06-01T08:30:00", row.submit),
@@ -96,12 +115,13 @@ Status add_row(const SacctRow& row, TraceBuilder& trace) {
 }  // namespace
 
 Status SacctReader::read_header(std::string_view line) {
-  const std::vector<std::string_view> names = split(line, '|');
+  if (const std::size_t first = line.find_first_of("|,;\t"); first != std::string_view::npos) separator_ = line[first];
+  const std::vector<std::string_view> names = split_fields(line, separator_);
+  ends_with_tres_ = equal_ignoring_case(names.back(), "ReqTRES");
   std::vector<std::string_view> missing;
   for (const SacctColumn& column : kSacctColumns) {
-    const auto found = std::find_if(names.begin(), names.end(), [&](std::string_view name) {
-      return equal_ignoring_case(trim(name), column.name);
-    });
+    const auto found = std::find_if(names.begin(), names.end(),
+                                    [&](std::string_view name) { return equal_ignoring_case(name, column.name); });
     places_.push_back(found == names.end() ? std::nullopt : std::optional<std::size_t>(found - names.begin()));
     if (found == names.end() && column.required) missing.push_back(column.name);
   }
@@ -116,14 +136,21 @@ Status SacctReader::read_header(std::string_view line) {
 Status SacctReader::read_line(std::string_view line, TraceBuilder& trace) {
   if (header_.empty()) return read_header(line);
   if (line == header_) return {};
-  const std::vector<std::string_view> fields = split(line, '|');
+  std::vector<std::string_view> fields = split_fields(line, separator_);
+  // Tabs at the end of a line have been trimmed, and `sacct --delimiter=,` does not quote the commas in ReqTRES.
+  if (separator_ == '\t' && fields.size() < width_) fields.resize(width_);
+  if (separator_ == ',' && ends_with_tres_ && fields.size() > width_) {
+    fields[width_ - 1] = line.substr(fields[width_ - 1].data() - line.data());
+    fields.resize(width_);
+  }
   if (fields.size() != width_) {
+    const std::string cure = fmt::format("leave out columns that may hold a '{}', such as JobName", separator_);
     return fail(Error{.message = fmt::format("the row has {} fields, and the header {}", fields.size(), width_),
-                      .cure = fields.size() > width_ ? "leave out columns that may hold a '|', such as JobName" : ""});
+                      .cure = fields.size() > width_ ? cure : ""});
   }
   SacctRow row;
   for (std::size_t i = 0; i < kSacctColumns.size(); ++i) {
-    if (places_[i]) row.*kSacctColumns[i].field = trim(fields[*places_[i]]);
+    if (places_[i]) row.*kSacctColumns[i].field = fields[*places_[i]];
   }
   return add_row(row, trace);
 }

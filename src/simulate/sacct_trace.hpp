@@ -1,4 +1,5 @@
-// Reads what `sacct -X -P` prints. Columns are found by the header, and those that are not needed are passed over.
+// Reads what `sacct -X -P` prints, also as a spreadsheet saves it. Columns are found by the header, and those that are
+// not needed are passed over.
 #pragma once
 
 #include <optional>
@@ -18,6 +19,8 @@ class SacctReader {
   Status read_header(std::string_view line);
 
   std::string header_;
+  char separator_ = '|';
+  bool ends_with_tres_ = false;
   std::size_t width_ = 0;
   std::vector<std::optional<std::size_t>> places_;  // Of each column that is read.
 };

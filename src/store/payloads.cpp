@@ -1,5 +1,7 @@
 #include "store/payloads.hpp"
 
+#include <set>
+
 #include "store/latest.hpp"
 
 namespace spur::sql {
@@ -32,13 +34,37 @@ Status Payloads::write(Database& database, std::span<const pb::Records> batch) {
   return count(database, uses);
 }
 
+Status Payloads::find_last_ids(Database& database) {
+  if (last_) return {};
+  const std::int64_t text = SPUR_TRY(database.integer("SELECT max(id) FROM texts"));
+  const std::int64_t payload = SPUR_TRY(database.integer("SELECT max(id) FROM payloads"));
+  last_ = {text, payload};
+  return {};
+}
+
+Status Payloads::erase_environments(Database& database, std::span<const pb::Records> batch) {
+  std::vector<std::int64_t> ids;
+  for (const pb::Records& records : batch)
+    ids.insert(ids.end(), records.expired_environments().begin(), records.expired_environments().end());
+  if (ids.empty()) return {};
+  SPUR_CHECK(find_last_ids(database));
+  Rows new_texts;
+  const std::string nothing;
+  const std::int64_t empty = id_of(nothing, new_texts);
+  Uses uses{{empty, 0}};
+  for (const std::int64_t text :
+       SPUR_TRY(database.integers("SELECT environment FROM payloads WHERE id = ANY(?1)", {Keys(ids)}))) {
+    --uses[text];
+    ++uses[empty];
+  }
+  SPUR_CHECK(database.send_rows("INSERT INTO texts VALUES (...)", new_texts));
+  SPUR_CHECK(database.send("UPDATE payloads SET environment = ?2 WHERE id = ANY(?1)", {Keys(ids), empty}));
+  return release(database, uses);
+}
+
 // Ids rise, so a payload replaces another only when they have gone round.
 Status Payloads::make_way(Database& database, const std::vector<const pb::StoredPayload*>& payloads) {
-  if (!last_) {
-    const std::int64_t text = SPUR_TRY(database.integer("SELECT max(id) FROM texts"));
-    const std::int64_t payload = SPUR_TRY(database.integer("SELECT max(id) FROM payloads"));
-    last_ = {text, payload};
-  }
+  SPUR_CHECK(find_last_ids(database));
   std::vector<std::int64_t> taken;
   for (const pb::StoredPayload* stored : payloads) {
     if (stored->id() <= last_->payload) taken.push_back(stored->id());
@@ -74,6 +100,11 @@ Status Payloads::drop(Database& database, Keys ids) {
     --uses[row.integer(1)];
     return Status{};
   }));
+  return release(database, uses);
+}
+
+// Deletes the texts that these changes leave without a use.
+Status Payloads::release(Database& database, const Uses& uses) {
   SPUR_CHECK(count(database, uses));
   std::vector<std::int64_t> texts;
   texts.reserve(uses.size());
@@ -81,8 +112,11 @@ Status Payloads::drop(Database& database, Keys ids) {
   const std::vector<std::int64_t> unused =
       SPUR_TRY(database.integers("DELETE FROM text_uses WHERE id = ANY(?1) AND uses = 0 RETURNING id", {Keys(texts)}));
   if (unused.empty()) return {};
-  recent_.clear();
-  recent_bytes_ = 0;
+  const std::set<std::int64_t> gone(unused.begin(), unused.end());
+  std::erase_if(recent_, [&](const auto& known) {
+    if (gone.contains(known.second)) recent_bytes_ -= known.first.size() + kBytesToRememberText;
+    return gone.contains(known.second);
+  });
   return database.send("DELETE FROM texts WHERE id = ANY(?1)", {Keys(unused)});
 }
 

@@ -19,6 +19,8 @@ namespace spur::sql {
 class Payloads {
  public:
   Status write(Database& database, std::span<const pb::Records> batch);
+  // Leaves their scripts.
+  Status erase_environments(Database& database, std::span<const pb::Records> batch);
   // With the texts that no other has.
   Status drop(Database& database, Keys ids);
 
@@ -29,9 +31,11 @@ class Payloads {
     std::int64_t payload = 0;
   };
 
+  Status find_last_ids(Database& database);
   Status make_way(Database& database, const std::vector<const pb::StoredPayload*>& payloads);
   std::int64_t id_of(const std::string& text, Rows& new_texts);
   static Status count(Database& database, const Uses& uses);
+  Status release(Database& database, const Uses& uses);
 
   std::optional<LastIds> last_;
   std::unordered_map<std::string, std::int64_t> recent_;

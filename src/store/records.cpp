@@ -124,7 +124,9 @@ Status read_live_records(Database& database, Time now, Seconds min_job_age, pb::
     return row.decode(1, *live.mutable_counters());
   }));
   if (live.store_id().empty()) return damaged("it has no id");
-  SPUR_CHECK(read_live_jobs(database, min_job_age == Seconds{0} ? 0 : to_epoch(now - min_job_age), live));
+  std::int64_t ended_since = min_job_age == Seconds{0} ? 0 : to_epoch(now - min_job_age);
+  if (live.counters().queue_since() != 0) ended_since = std::min(ended_since, live.counters().queue_since());
+  SPUR_CHECK(read_live_jobs(database, ended_since, live));
   SPUR_CHECK(append_rows(database, "SELECT record FROM nodes ORDER BY name", {}, *live.mutable_nodes()));
   SPUR_CHECK(append_rows(database, "SELECT record FROM partitions ORDER BY name", {}, *live.mutable_partitions()));
   SPUR_CHECK(append_rows(database, "SELECT record FROM entries ORDER BY kind, name", {}, *live.mutable_entries()));

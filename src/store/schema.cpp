@@ -11,7 +11,8 @@ namespace {
 //
 // A record is a message of proto/, whole, and is all that Spur reads. The columns beside it pick rows out, or are for
 // the site's own queries: docs/history.md describes them. Each index is another page to write in a commit.
-constexpr std::array<Sql, kFormat> kMigrations{Sql{R"(
+constexpr std::array<Sql, kFormat> kMigrations{
+    Sql{R"(
   CREATE TABLE cluster (store_id BLOB NOT NULL, counters BLOB NOT NULL, history_start INTEGER) STRICT;
   CREATE TABLE lease (
     epoch INTEGER NOT NULL,
@@ -99,6 +100,10 @@ constexpr std::array<Sql, kFormat> kMigrations{Sql{R"(
     id INTEGER NOT NULL,
     record BLOB NOT NULL,
     PRIMARY KEY (name, start_time)) STRICT;
+)"},
+    // The records have new fields, too, which a release of format 1 would pass over.
+    Sql{R"(
+  CREATE TABLE last_commit (stamp BLOB NOT NULL) STRICT;  -- postgres/recent_commits.hpp explains it
 )"}};
 
 }  // namespace
@@ -112,8 +117,9 @@ Status check_format(std::int64_t format) {
 
 Status migrate(Database& database, std::int64_t from) {
   for (std::int64_t format = from; format < kFormat; ++format) SPUR_CHECK(database.send_script(kMigrations.at(format)));
-  if (from != 0) return {};
   constexpr std::string_view kNothing;
+  if (from < 2) SPUR_CHECK(database.send("INSERT INTO last_commit VALUES (?1)", {kNothing}));
+  if (from != 0) return {};
   SPUR_CHECK(database.send("INSERT INTO cluster VALUES (?1, ?2, NULL)", {random_bytes(16), kNothing}));
   return database.send("INSERT INTO lease VALUES (0, ?1, 0, ?1, 0)", {kNothing});
 }

@@ -7,7 +7,7 @@
 
 namespace spur::sql {
 
-constexpr std::int64_t kFormat = 1;
+constexpr std::int64_t kFormat = 2;
 
 // An attempt's key: one integer that sorts by job and then by attempt.
 constexpr unsigned kAttemptBits = 31;

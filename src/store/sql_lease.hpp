@@ -12,7 +12,7 @@ class SqlLease : public Lease {
  public:
   Result<Leader> leader() final;
   Result<Bid> take(std::string_view name, Duration term, Epoch over, Epoch above = 0) final;
-  Status renew(Epoch epoch, Duration term) final;
+  Status renew(Epoch epoch, Duration term) override;
   Result<std::string> keyring() final;
   Status save_keyring(Epoch epoch, std::string_view keyring) final;
 

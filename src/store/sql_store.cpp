@@ -18,14 +18,17 @@ SqlStore::SqlStore(const std::filesystem::path& folder)
     : backups_(folder, [this](const std::string& path) { return write_copy(path); }) {}
 
 Status SqlStore::commit(std::span<const pb::Records> batch, Time now) {
-  return with_writer([&](Database& writer) -> Status {
-    SPUR_CHECK(payloads_.write(writer, batch));
-    SPUR_CHECK(write_records(writer, batch, now));
-    if (std::chrono::abs(now - last_sweep_) < kBetweenSweeps) return {};
-    last_sweep_ = now;
-    backups_.drop_abandoned(now);
-    return sweep_records(writer, now);
-  });
+  return with_writer([&](Database& writer) { return write_batch(writer, batch, now); });
+}
+
+Status SqlStore::write_batch(Database& writer, std::span<const pb::Records> batch, Time now) {
+  SPUR_CHECK(payloads_.write(writer, batch));
+  SPUR_CHECK(payloads_.erase_environments(writer, batch));
+  SPUR_CHECK(write_records(writer, batch, now));
+  if (std::chrono::abs(now - last_sweep_) < kBetweenSweeps) return {};
+  last_sweep_ = now;
+  backups_.drop_abandoned(now);
+  return sweep_records(writer, now);
 }
 
 Result<pb::Records> SqlStore::load(Time now, Seconds min_job_age) {

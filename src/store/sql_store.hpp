@@ -13,8 +13,8 @@ namespace spur::sql {
 
 class SqlStore : public Store {
  public:
-  Status commit(std::span<const pb::Records> batch, Time now) final;
-  Result<pb::Records> load(Time now, Seconds min_job_age) final;
+  Status commit(std::span<const pb::Records> batch, Time now) override;
+  Result<pb::Records> load(Time now, Seconds min_job_age) override;
   Result<pb::Payload> payload(std::uint32_t id) final;
   Result<pb::JobList> history(const pb::ListHistory& query) final;
   Result<pb::UsageSums> usage(const pb::SumUsage& query) final;
@@ -36,11 +36,14 @@ class SqlStore : public Store {
   // Fills an empty file with an SQLite store: this one, as it was after one commit.
   virtual Status write_copy(const std::string& path) = 0;
 
+  // The two halves of commit().
+  Status with_writer(const Work& work);
+  Status write_batch(Database& writer, std::span<const pb::Records> batch, Time now);
+
   // Before a subclass closes its writer, if that must be the last.
   void close_readers() { idle_readers_.clear(); }
 
  private:
-  Status with_writer(const Work& work);
   Status with_reader(const Work& work);
   Status with_snapshot(const Work& work);
   Result<std::unique_ptr<Database>> take_reader();

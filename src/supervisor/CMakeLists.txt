@@ -8,6 +8,6 @@ add_subdirectory(step)
 
 spur_library(spur_supervisor
   SOURCES job_hooks.cpp log_file.cpp log_reader.cpp login_environment.cpp
-          run.cpp script.cpp script_process.cpp supervisor.cpp time_limit.cpp
+          run.cpp script.cpp script_process.cpp supervisor.cpp time_limit.cpp job_user.cpp lease.cpp
   USES spur_step spur_log)
 spur_program(spur-supervisor IN libexec SOURCES main.cpp USES spur_supervisor)

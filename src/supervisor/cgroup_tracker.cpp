@@ -29,7 +29,7 @@ class CgroupTracker final : public Tracker {
   // must say so while the job can still go elsewhere.
   Status confine(const JobLimits& limits) override {
     limits_ = limits;
-    return limits.closed_devices.empty() ? Status() : create();
+    return limits.closed_devices.devices.empty() ? Status() : create();
   }
 
   // What fails here fails again in fork_for(), which can say so.
@@ -80,16 +80,37 @@ class CgroupTracker final : public Tracker {
   // A kill without an "oom" of this cgroup's own was for another limit, or for the whole machine's memory.
   std::optional<std::uint64_t> killed_for_memory(Scope scope) const override {
     const Cgroup cgroup = cgroup_of(scope);
-    if (number_in(cgroup.get("memory.events"), "oom_kill ") == 0) return std::nullopt;
-    if (number_in(cgroup.get("memory.events.local"), "oom ") == 0) return std::nullopt;
+    if (kills_in(cgroup) == (scope ? 0 : kills_seen_) || ooms_of(cgroup) == (scope ? 0 : ooms_seen_))
+      return std::nullopt;
     return number_in(cgroup.get("memory.peak")) / 1024;
   }
   void ease_memory_limit() override {
     constexpr std::uint64_t kRoomKb = 4096;
     if (limits_.memory_kb) static_cast<void>(run_.set("memory.max", as_size(*limits_.memory_kb + kRoomKb)));
+    kills_seen_ = kills_in(run_);
+    ooms_seen_ = ooms_of(run_);
+  }
+  void set_memory_limit(std::uint64_t kb) override {
+    limits_.memory_kb = kb;
+    if (has_memory_controller_) static_cast<void>(run_.set("memory.max", as_size(kb)));
+  }
+  bool has_lost_to_memory(StepId step) const override {
+    return has_memory_controller_ && kills_in(cgroup_of(step)) != 0;
+  }
+  std::uint64_t memory_kb() const override {
+    const std::string memory = run_.get("memory.stat");
+    return (number_in(memory, "anon ") + number_in(memory, "shmem ")) / 1024;
+  }
+
+  Status close_more_devices(const ClosedDevices& closed) override {
+    limits_.closed_devices = closed;
+    return created_ ? close_devices(run_, closed) : Status();
   }
 
  private:
+  static std::uint64_t kills_in(const Cgroup& cgroup) { return number_in(cgroup.get("memory.events"), "oom_kill "); }
+  static std::uint64_t ooms_of(const Cgroup& cgroup) { return number_in(cgroup.get("memory.events.local"), "oom "); }
+
   struct StepCgroup {
     bool ready = false;
     std::optional<std::uint64_t> memory_kb;
@@ -121,6 +142,8 @@ class CgroupTracker final : public Tracker {
   bool ready_ = false;
   bool frozen_ = false;
   bool has_memory_controller_ = false;
+  std::uint64_t kills_seen_ = 0;
+  std::uint64_t ooms_seen_ = 0;
 };
 
 }  // namespace

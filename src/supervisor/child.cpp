@@ -158,6 +158,22 @@ std::vector<const char*> environment_with(const std::vector<std::string>& given,
   return entries;
 }
 
+// A TMPDIR that came from the login node may name a folder that this node lacks.
+void provide_tmpdir(std::vector<const char*>& environment) {
+  constexpr std::string_view kLabel = "TMPDIR=";
+  for (const char*& entry : environment) {
+    if (entry == nullptr || !std::string_view(entry).starts_with(kLabel) || entry == kLabel) continue;
+    const std::filesystem::path folder = entry + kLabel.size();
+    std::error_code refused;
+    if (std::filesystem::create_directories(folder, refused)) ::chmod(folder.c_str(), S_IRWXU);
+    if (!refused && ::access(folder.c_str(), W_OK | X_OK) != 0) refused.assign(errno, std::generic_category());
+    if (!refused) continue;
+    complain(fmt::format("Unable to create TMPDIR [{}]: {}", folder.native(), refused.message()));
+    complain("Setting TMPDIR to /tmp");
+    entry = "TMPDIR=/tmp";
+  }
+}
+
 Error run_program(const ChildSetup& setup) {
   const ProcessSpec& spec = setup.spec;
   const pid_t pid = ::getpid();
@@ -170,6 +186,7 @@ Error run_program(const ChildSetup& setup) {
     if (const Status ready = spec.prepare(prepared); !ready) return ready.error();
     environment = environment_with(prepared, {});
   }
+  provide_tmpdir(environment);
   std::vector<const char*> arguments(spec.arguments.size() + 1);
   std::transform(spec.arguments.begin(), spec.arguments.end(), arguments.begin(), std::mem_fn(&std::string::c_str));
   const std::string program = find_program(spec.program, search_path(environment));
@@ -225,12 +242,14 @@ Status become_user(const Credentials& user) {
 }
 
 void become_job_process(const ChildSetup& setup) {
+  set_oom_score(setup.oom_score);
   reset_signals();
   carry_out(setup);
 }
 
 void become_job_processes(std::span<const ChildSetup> setups, Siblings& siblings) {
   const ChildSetup& own = setups.front();
+  set_oom_score(own.oom_score);
   reset_signals();
   close_all_but(setups, siblings.unfinished());
   if (const Status changed = become_user(own.credentials); !changed) {

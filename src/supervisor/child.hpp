@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/oom_score.hpp"
 #include "supervisor/process_spec.hpp"
 #include "supervisor/siblings.hpp"
 
@@ -35,6 +36,7 @@ struct ChildSetup {
   const std::vector<std::uint32_t>& cpus;  // In place of the spec's.
   std::string tag;                         // One more variable, unless empty.
   int failures = -1;                       // Where to write a StartFailure.
+  OomScore oom_score = OomScore::kOrdinary;
 };
 
 // To be called in the new process, with all signals blocked.

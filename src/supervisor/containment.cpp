@@ -5,31 +5,94 @@
 #include <algorithm>
 #include <csignal>
 
+#include "base/log.hpp"
 #include "model/job_state.hpp"
 
 namespace spur::supervisor {
 namespace {
 
 constexpr Duration kFirstSample = Seconds{1};
+constexpr Duration kLongestLinger = Seconds{2};
 
 }  // namespace
 
-Containment::Containment(net::Loop& loop, const pb::Assignment& assignment, const Account& user,
-                         OnOutOfMemory on_out_of_memory)
+Containment::Containment(net::Loop& loop, const pb::Assignment& assignment, const JobUser& user, Handlers handlers)
     : loop_(loop),
       assignment_(assignment),
       user_(user),
+      handlers_(std::move(handlers)),
       tracker_(assignment.claim().has_cgroup() ? track_by_cgroup(Cgroup(assignment.claim().cgroup()))
                                                : track_by_descent(assignment.claim().tag())),
-      memory_(loop, *tracker_),
-      on_out_of_memory_(std::move(on_out_of_memory)),
-      sweep_timer_(loop) {}
+      memory_(loop, *tracker_, assignment.has_memory_room(), handlers_.on_memory_use),
+      sweep_timer_(loop),
+      stuck_timer_(loop),
+      device_timer_(loop) {}
 
 Status Containment::confine() {
   limits_ = find_limits(assignment_);
+  if (memory_room_) limits_.memory_kb = job_memory_limit_kb(assignment_.launch(), &*memory_room_);
   SPUR_CHECK(tracker_->confine(limits_));
   confined_ = true;
+  watch_for_devices();
   return {};
+}
+
+// The number of a device is not known until its file exists.
+void Containment::watch_for_devices() {
+  if (!limits_.awaits_devices) return;
+  device_timer_.after(Duration{250}, [this] {
+    const JobLimits now = find_limits(assignment_);
+    const std::set<dev_t>& closed = limits_.closed_devices.devices;
+    if (!std::includes(closed.begin(), closed.end(), now.closed_devices.devices.begin(),
+                       now.closed_devices.devices.end())) {
+      if (const Status done = tracker_->close_more_devices(now.closed_devices); !done)
+        log::error("{}", describe(done.error()));
+      limits_.closed_devices = now.closed_devices;
+    }
+    limits_.awaits_devices = now.awaits_devices;
+    watch_for_devices();
+  });
+}
+
+void Containment::watch_job_memory() {
+  if (limits_.memory_kb) memory_.watch(kWholeRun, *limits_.memory_kb, node(), handlers_.on_out_of_memory);
+}
+
+void Containment::set_memory_room(const pb::MemoryRoom& room) {
+  memory_room_ = room;
+  if (!confined_ || !limits_.memory_kb) return;
+  const std::optional<std::uint64_t> kb = job_memory_limit_kb(assignment_.launch(), &room);
+  if (!kb || kb == std::exchange(limits_.memory_kb, kb)) return;
+  tracker_->set_memory_limit(*kb);
+  memory_.set_limit(kWholeRun, *kb);
+}
+
+bool Containment::blame_a_step(const std::string& detail) {
+  std::optional<std::tuple<bool, std::uint64_t, StepId>> worst;
+  for (const auto& [step, on_excess] : on_step_excess_) {
+    if (!steps_.contains(step)) continue;
+    const std::tuple guilt(tracker_->has_lost_to_memory(step), memory_in_use_kb(tracker_->members(step), 0), step);
+    worst = std::max(worst.value_or(guilt), guilt);
+  }
+  if (!worst) return false;
+  blamed_step_ = std::get<StepId>(*worst);
+  on_step_excess_.extract(*blamed_step_).mapped()(detail);
+  return true;
+}
+
+void Containment::blame_steps_of(const std::vector<pb::GpuProcess>& processes, const std::string& detail) {
+  std::vector<StepId> guilty;
+  for (const auto& [step, on_excess] : on_step_excess_) {
+    const std::vector<pid_t> members = tracker_->members(step);
+    const auto is_member = [&](const pb::GpuProcess& it) {
+      return std::count(members.begin(), members.end(), it.pid()) != 0;
+    };
+    if (std::any_of(processes.begin(), processes.end(), is_member)) guilty.push_back(step);
+  }
+  for (const StepId step : guilty) {
+    on_step_excess_.extract(step).mapped()(detail);
+    signal(step, SIGKILL);
+  }
 }
 
 // Put off until the first step or process, which many of a job's nodes never get.
@@ -38,14 +101,14 @@ Status Containment::prepare() {
   if (failures_in_) return {};
   const pb::JobRecord& job = assignment_.launch().job();
   if (::geteuid() != 0 && ::geteuid() != job.uid()) return fail("this node runs only the jobs of uid {}", ::geteuid());
+  credentials_ = {.uid = job.uid(), .gid = job.gid(), .groups = SPUR_TRY(user_.groups())};
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) return fail_errno("pipe");
   failures_in_.reset(ends[0]);
   failures_out_.reset(ends[1]);
   ::fcntl(failures_in_.get(), F_SETFL, O_NONBLOCK);
-  credentials_ = {.uid = job.uid(), .gid = job.gid(), .groups = groups_of(user_.name, job.gid())};
   children_.emplace(loop_, std::vector{SIGCHLD}, [this](int /*signal*/) { reap(); });
-  if (limits_.memory_kb) memory_.watch(kWholeRun, *limits_.memory_kb, node(), on_out_of_memory_);
+  watch_job_memory();
   return {};
 }
 
@@ -54,6 +117,7 @@ void Containment::expect(StepId step) {
 }
 
 void Containment::limit_memory(StepId step, std::uint64_t megabytes, OnOutOfMemory on_excess) {
+  on_step_excess_[step] = on_excess;
   const std::optional<std::uint64_t> kb = memory_limit_kb(assignment_.launch(), megabytes);
   if (!kb || (limits_.memory_kb && *limits_.memory_kb <= *kb)) return;
   tracker_->limit_memory(step, *kb);
@@ -95,7 +159,8 @@ ChildSetup Containment::setup_for(StepId step, const ProcessSpec& spec) const {
           .credentials = credentials_,
           .cpus = spec.cpus.empty() ? limits_.cpus : spec.cpus,
           .tag = tracker_->tag(step),
-          .failures = failures_out_.get()};
+          .failures = failures_out_.get(),
+          .oom_score = limits_.oom_score};
 }
 
 // The child has all signals blocked: one that reached it too soon would run one of our handlers, or be ignored.
@@ -151,6 +216,7 @@ bool Containment::being_born(Scope scope) const {
 
 void Containment::signal(StepId step, int signal) {
   if (being_born(step)) steps_.at(step).held_signals.push_back(signal);
+  if (signal == SIGKILL && steps_.contains(step)) note_kill(step);
   if (signal == SIGKILL) return tracker_->kill(step);
   if (being_born(step)) return;
   for (const pid_t pid : tracker_->members(step)) ::kill(pid, signal);
@@ -174,7 +240,37 @@ void Containment::kill_after_wait(StepId step) {
   });
 }
 
-void Containment::finish(StepId step, net::Callback on_gone) { await_end(step, std::move(on_gone)); }
+void Containment::kill_all() {
+  for (const auto& [step, state] : steps_) signal(step, SIGKILL);
+  tracker_->kill(kWholeRun);
+}
+
+void Containment::note_kill(Scope scope) {
+  const Seconds patience{assignment_.launch().settings().unkillable_seconds()};
+  if (patience == Seconds{0} || !killed_at_.try_emplace(scope, monotonic_clock()).second || killed_at_.size() > 1)
+    return;
+  stuck_timer_.after(Seconds{1}, [this] { look_for_stuck_processes(); });
+}
+
+void Containment::look_for_stuck_processes() {
+  const Seconds patience{assignment_.launch().settings().unkillable_seconds()};
+  std::string stuck;
+  std::erase_if(killed_at_, [&](const auto& killed) {
+    if (monotonic_clock() - killed.second < patience) return false;
+    const std::vector<pid_t> left = tracker_->members(killed.first);
+    if (!left.empty() && stuck.empty()) stuck = fmt::format("process {}, which SIGKILL does not end", left.front());
+    return left.empty();
+  });
+  if (std::exchange(is_stuck_, !stuck.empty()) || is_stuck_) handlers_.on_stuck(stuck);
+  if (!killed_at_.empty()) stuck_timer_.after(Seconds{1}, [this] { look_for_stuck_processes(); });
+}
+
+void Containment::finish(StepId step, net::Callback on_gone) {
+  on_step_excess_.erase(step);
+  if (const auto state = steps_.find(step); state != steps_.end() && !state->second.kill_timer)
+    state->second.lingers_until = monotonic_clock() + kLongestLinger;
+  await_end(step, std::move(on_gone));
+}
 
 void Containment::finish_run(net::Callback on_gone) {
   await_end(kWholeRun, [this, on_gone = std::move(on_gone)] {
@@ -284,8 +380,18 @@ bool Containment::sweep(Scope scope) {
   if (reaped && !being_born(scope) && tracker_->release(scope)) {
     if (scope) steps_.erase(*scope);
     if (scope) meter_.forget(*scope);
+    killed_at_.erase(scope);
+    if (scope && scope == blamed_step_) {
+      blamed_step_.reset();
+      tracker_->ease_memory_limit();
+      handlers_.on_memory_use(0);
+      watch_job_memory();
+    }
     return true;
   }
+  if (scope && steps_.at(*scope).lingers_until > monotonic_clock() && any_is_draining_a_pipe(tracker_->members(scope)))
+    return false;
+  note_kill(scope);
   tracker_->kill(scope);
   // Root can move a process out of its cgroup.
   for (const auto& [pid, process] : started_) {

@@ -12,6 +12,7 @@
 #include "base/host.hpp"
 #include "proto/supervisor.pb.h"
 #include "supervisor/child.hpp"
+#include "supervisor/job_user.hpp"
 #include "supervisor/memory_watch.hpp"
 #include "supervisor/processes.hpp"
 #include "supervisor/tracker.hpp"
@@ -20,7 +21,14 @@ namespace spur::supervisor {
 
 class Containment final : public Processes {
  public:
-  Containment(net::Loop& loop, const pb::Assignment& assignment, const Account& user, OnOutOfMemory on_out_of_memory);
+  struct Handlers {
+    OnOutOfMemory on_out_of_memory;  // The job as a whole has passed its limit.
+    std::function<void(std::uint64_t kb)> on_memory_use;
+    // It is called every second while SIGKILL has failed to end a process, and with an empty text when that is over.
+    std::function<void(const std::string&)> on_stuck;
+  };
+
+  Containment(net::Loop& loop, const pb::Assignment& assignment, const JobUser& user, Handlers handlers);
 
   // Puts the job's limits in force. Nothing can be started until that has succeeded.
   Status confine();
@@ -33,12 +41,20 @@ class Containment final : public Processes {
   void terminate(StepId step) override;
   void finish(StepId step, net::Callback on_gone) override;
   pb::Usage usage(StepId step) override;
-  bool fenced() const override { return !limits_.closed_devices.empty(); }
+  bool fenced() const override { return limits_.hides_gpus; }
   std::optional<std::uint32_t> kernel_cpu(std::uint32_t logical) const override;
 
   // As finish(), for all that no step has accounted for. Call it after the last step has gone.
   void finish_run(net::Callback on_gone);
   void suspend(bool suspended);
+  // No process gets to run another instruction, even if the run is frozen.
+  void kill_all();
+  void set_memory_room(const pb::MemoryRoom& room);
+  // Blames an overrun of the whole job on one step, which is told as if it had passed a limit of its own. The job's
+  // limit is watched again once that step has gone. Returns false if no step has a process.
+  bool blame_a_step(const std::string& detail);
+  // The same for the steps that these processes belong to.
+  void blame_steps_of(const std::vector<pb::GpuProcess>& processes, const std::string& detail);
   // Picks out the run's own, and adds them to their tasks' usage.
   std::vector<pb::GpuProcess> meter_gpus(const pb::GpuProcesses& seen);
 
@@ -61,9 +77,14 @@ class Containment final : public Processes {
     std::unique_ptr<net::Timer> kill_timer;
     bool killed = false;  // That timer has run out.
     std::unique_ptr<net::Timer> sample_timer;
+    std::optional<Duration> lingers_until;  // What it has left behind may still finish its output until then.
   };
 
   Status prepare();
+  void watch_job_memory();
+  void watch_for_devices();
+  void note_kill(Scope scope);
+  void look_for_stuck_processes();
   ChildSetup setup_for(StepId step, const ProcessSpec& spec) const;
   Result<pid_t> fork(StepId step);
   void enrol(pid_t pid, Started process);
@@ -82,13 +103,18 @@ class Containment final : public Processes {
 
   net::Loop& loop_;
   const pb::Assignment& assignment_;
-  const Account& user_;
+  const JobUser& user_;
+  Handlers handlers_;
+  std::optional<pb::MemoryRoom> memory_room_;
   JobLimits limits_;
   bool confined_ = false;
   std::unique_ptr<Tracker> tracker_;
   UsageMeter meter_;
   MemoryWatch memory_;
-  OnOutOfMemory on_out_of_memory_;
+  std::map<StepId, OnOutOfMemory> on_step_excess_;
+  std::optional<StepId> blamed_step_;
+  std::map<Scope, Duration> killed_at_;  // Those that have been sent SIGKILL and are still there.
+  bool is_stuck_ = false;
 
   Credentials credentials_;
   UniqueFd failures_in_;
@@ -104,6 +130,8 @@ class Containment final : public Processes {
 
   std::optional<net::SignalWatch> children_;
   net::Timer sweep_timer_;
+  net::Timer stuck_timer_;
+  net::Timer device_timer_;
 };
 
 }  // namespace spur::supervisor

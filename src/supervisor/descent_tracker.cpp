@@ -64,6 +64,12 @@ class DescentTracker final : public Tracker {
   void limit_memory(StepId /*step*/, std::uint64_t /*kb*/) override {}
   std::optional<std::uint64_t> killed_for_memory(Scope /*scope*/) const override { return std::nullopt; }
   void ease_memory_limit() override {}
+  void set_memory_limit(std::uint64_t /*kb*/) override {}
+  bool has_lost_to_memory(StepId /*step*/) const override { return false; }
+  std::uint64_t memory_kb() const override { return 0; }
+  Status close_more_devices(const ClosedDevices& /*closed*/) override {
+    return fail("devices cannot be closed without a cgroup");
+  }
 
  private:
   bool belongs_to(pid_t child, StepId step) const {

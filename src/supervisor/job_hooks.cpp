@@ -1,5 +1,7 @@
 #include "supervisor/job_hooks.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 
 #include "base/log.hpp"
@@ -10,7 +12,7 @@
 namespace spur::supervisor {
 
 JobHooks::JobHooks(net::Loop& loop, const pb::Assignment& assignment, const Account& user)
-    : loop_(loop), assignment_(assignment), user_(user) {
+    : loop_(loop), assignment_(assignment), user_(user), turn_timer_(loop) {
   const pb::Hooks& hooks = assignment.launch().settings().hooks();
   if (hooks.prologs().empty() && hooks.epilogs().empty()) return;
   const pb::Claim& claim = assignment.claim();
@@ -20,6 +22,7 @@ JobHooks::JobHooks(net::Loop& loop, const pb::Assignment& assignment, const Acco
   *owed.mutable_programs() = hooks.epilogs();
   owed.set_environment(variables("epilog_slurmd").packed());
   owed.set_timeout_seconds(hooks.epilog_timeout_seconds());
+  owed.set_serial(hooks.serial());
 }
 
 Environment JobHooks::variables(std::string_view context) const {
@@ -41,7 +44,7 @@ void JobHooks::run_prolog(OnEnd on_end) {
       {.programs = expand_programs(hooks.prologs()),
        .environment = variables("prolog_slurmd").entries(),
        .timeout = Seconds{hooks.prolog_timeout_seconds()}},
-      std::move(on_end));
+      hooks.serial(), std::move(on_end));
 }
 
 void JobHooks::run_epilog(const pb::ExitStatus& exit, const pb::ExitStatus& derived_exit, OnEnd on_end) {
@@ -52,14 +55,25 @@ void JobHooks::run_epilog(const pb::ExitStatus& exit, const pb::ExitStatus& deri
       {.programs = expand_programs(epilog().programs()),
        .environment = environment.entries(),
        .timeout = Seconds{epilog().timeout_seconds()}},
-      std::move(on_end));
+      epilog().serial(), std::move(on_end));
 }
 
-void JobHooks::run(std::string_view name, Hook::Plan plan, OnEnd on_end) {
+bool JobHooks::take_turn() {
+  if (!turn_) turn_ = open_file(assignment_.folder() + "/..", O_RDONLY | O_DIRECTORY).value_or(UniqueFd());
+  return ::flock(turn_.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+void JobHooks::run(std::string_view name, Hook::Plan plan, bool serial, OnEnd on_end) {
+  if (serial && !take_turn()) {
+    return turn_timer_.after(Duration{10}, [this, name, plan = std::move(plan), on_end = std::move(on_end)] {
+      run(name, plan, true, on_end);
+    });
+  }
   // A daemon that a hook starts must not become our child, or it would be taken for one of a job's.
   ::prctl(PR_SET_CHILD_SUBREAPER, 0);
   running_.emplace(loop_, std::move(plan), [this, name, on_end = std::move(on_end)](const Status& outcome) {
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+    turn_.reset();
     if (!outcome)
       log::error("job {}: {}: {}", assignment_.claim().report().run().job(), name, describe(outcome.error()));
     on_end(outcome.has_value());

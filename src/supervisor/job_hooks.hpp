@@ -33,13 +33,16 @@ class JobHooks {
  private:
   const pb::Epilog& epilog() const { return record_ ? record_->epilog() : assignment_.claim().epilog(); }
   Environment variables(std::string_view context) const;
-  void run(std::string_view name, Hook::Plan plan, OnEnd on_end);
+  void run(std::string_view name, Hook::Plan plan, bool serial, OnEnd on_end);
+  bool take_turn();
 
   net::Loop& loop_;
   const pb::Assignment& assignment_;
   const Account& user_;
   std::optional<pb::Claim> record_;
   std::optional<Hook> running_;
+  UniqueFd turn_;  // Under PrologFlags=Serial, a lock on the folder that all the node's runs are in.
+  net::Timer turn_timer_;
 };
 
 }  // namespace spur::supervisor

@@ -52,7 +52,8 @@ class LogReader {
     const std::optional<Account> account = find_account(job.uid());
     const std::string user = account ? account->name : std::to_string(job.uid());
     const gid_t group = account ? account->gid : job.gid();
-    SPUR_CHECK(become_user({.uid = job.uid(), .gid = group, .groups = groups_of(user, group)}));
+    std::vector<gid_t> groups = SPUR_TRY(groups_of(user, group));
+    SPUR_CHECK(become_user({.uid = job.uid(), .gid = group, .groups = std::move(groups)}));
     if (::geteuid() != job.uid()) return fail("only root can read it as user {}", user);
     path_ = std::filesystem::path(job.spec().work_dir()) / script_file(job, user, offer_->error());
     if (request_->follow()) changes_.reset(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));

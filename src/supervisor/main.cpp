@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "base/log.hpp"
+#include "base/oom_score.hpp"
 #include "node/cgroup.hpp"
 #include "node/log_reader_start.hpp"
 #include "node/supervisor_start.hpp"
@@ -13,7 +14,9 @@
 
 int main(int argc, char** argv) {
   using namespace spur;
-  if (argc > 1 && argv[1] == kReadLogArgument) return supervisor::run_log_reader();
+  const bool reads_a_log = argc > 1 && argv[1] == kReadLogArgument;
+  set_oom_score(reads_a_log ? OomScore::kOrdinary : OomScore::kDaemon);
+  if (reads_a_log) return supervisor::run_log_reader();
   for (const int given : {kSupervisorLinkFd, kSupervisorListenerFd}) {
     if (::fcntl(given, F_SETFD, FD_CLOEXEC) == 0) continue;
     log::error("this program is for spurd to start");

@@ -25,6 +25,10 @@ void MemoryWatch::forget(Scope scope) {
   if (watched_.empty()) timer_.cancel();
 }
 
+void MemoryWatch::set_limit(Scope scope, std::uint64_t limit_kb) {
+  if (const auto watched = watched_.find(scope); watched != watched_.end()) watched->second.limit_kb = limit_kb;
+}
+
 void MemoryWatch::look_for_kill(StepId step) {
   if (!tracker_.kernel_limits_memory()) return;
   check(step);
@@ -37,6 +41,7 @@ void MemoryWatch::check_after(Duration delay) {
     const std::clock_t before = std::clock();
     std::vector<Scope> scopes;
     for (const auto& [scope, watched] : watched_) scopes.push_back(scope);
+    if (tracker_.kernel_limits_memory()) on_use_(tracker_.memory_kb());
     for (const Scope scope : scopes) check(scope);
     const Duration spent{(std::clock() - before) * 1000 / CLOCKS_PER_SEC};
     if (!watched_.empty()) check_after(std::clamp<Duration>(spent * 100, kMemoryInterval, Seconds{30}));
@@ -47,9 +52,12 @@ void MemoryWatch::check(Scope scope) {
   const auto found = watched_.find(scope);
   if (found == watched_.end()) return;
   const std::uint64_t limit_kb = found->second.limit_kb;
-  const std::optional<std::uint64_t> peak_kb = tracker_.kernel_limits_memory()
-                                                   ? tracker_.killed_for_memory(scope)
-                                                   : memory_if_above(tracker_.members(scope), limit_kb);
+  std::optional<std::uint64_t> peak_kb = tracker_.killed_for_memory(scope);
+  if (!tracker_.kernel_limits_memory()) {
+    const std::uint64_t used_kb = memory_in_use_kb(tracker_.members(scope), exact_ ? 0 : limit_kb);
+    if (!scope) on_use_(used_kb);
+    peak_kb = used_kb > limit_kb ? std::optional(used_kb) : std::nullopt;
+  }
   if (!peak_kb) return;
   const Watched watched = std::move(found->second);
   forget(scope);

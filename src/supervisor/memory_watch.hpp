@@ -11,11 +11,15 @@ namespace spur::supervisor {
 
 class MemoryWatch {
  public:
-  MemoryWatch(net::Loop& loop, Tracker& tracker) : tracker_(tracker), timer_(loop) {}
+  // `on_use` hears after each look what the whole run uses. With `exact`, pages that its processes share count once.
+  MemoryWatch(net::Loop& loop, Tracker& tracker, bool exact, std::function<void(std::uint64_t kb)> on_use)
+      : tracker_(tracker), exact_(exact), on_use_(std::move(on_use)), timer_(loop) {}
 
   // It calls back at most once.
   void watch(Scope scope, std::uint64_t limit_kb, const std::string& node, Processes::OnOutOfMemory on_excess);
   void forget(Scope scope);
+  // It does nothing unless the scope is being watched.
+  void set_limit(Scope scope, std::uint64_t limit_kb);
 
   // For when one of the step's processes has ended. Cheap.
   void look_for_kill(StepId step);
@@ -31,6 +35,8 @@ class MemoryWatch {
   void check(Scope scope);
 
   Tracker& tracker_;
+  bool exact_;
+  std::function<void(std::uint64_t)> on_use_;
   std::map<Scope, Watched> watched_;
   net::Timer timer_;
 };

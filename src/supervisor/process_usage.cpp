@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <filesystem>
 
 #include "base/process_stat.hpp"
 #include "node/kernel_files.hpp"
@@ -91,10 +92,25 @@ bool has_children() {
 
 // The first sum is cheap, but counts a shared page once for each process that has it; the second walks their page
 // tables.
-std::optional<std::uint64_t> memory_if_above(const std::vector<pid_t>& pids, std::uint64_t limit_kb) {
-  if (sum_over(pids, "status", {"RssAnon:", "RssShmem:"}) <= limit_kb) return std::nullopt;
-  const std::uint64_t used_kb = sum_over(pids, "smaps_rollup", {"Pss_Anon:", "Pss_Shmem:"});
-  return used_kb > limit_kb ? std::optional(used_kb) : std::nullopt;
+std::uint64_t memory_in_use_kb(const std::vector<pid_t>& pids, std::uint64_t exact_above_kb) {
+  const std::uint64_t at_most = sum_over(pids, "status", {"RssAnon:", "RssShmem:"});
+  return at_most <= exact_above_kb || pids.size() == 1 ? at_most
+                                                       : sum_over(pids, "smaps_rollup", {"Pss_Anon:", "Pss_Shmem:"});
+}
+
+bool any_is_draining_a_pipe(const std::vector<pid_t>& pids) {
+  const auto is_draining = [](pid_t pid) {
+    if (!stat_of(pid).value_or(ProcessStat{}).busy) return false;
+    const std::string folder = fmt::format("/proc/{}/fd", pid);
+    const std::vector<FolderEntry> open = list_folder(folder);
+    return std::any_of(open.begin(), open.end(), [&](const FolderEntry& entry) {
+      // Following the link would wait for a file system that hangs.
+      std::error_code gone;
+      return std::filesystem::read_symlink(folder + "/" + entry.name, gone).native().starts_with("pipe:");
+    });
+  };
+  // In a pipeline the work may move on to a process that has already been looked at.
+  return std::any_of(pids.begin(), pids.end(), is_draining) || std::any_of(pids.begin(), pids.end(), is_draining);
 }
 
 }  // namespace spur::supervisor

@@ -46,7 +46,11 @@ struct ReapedChild {
 std::optional<ReapedChild> reap_a_child();
 bool has_children();
 
-// The memory of these processes that the kernel cannot drop, if that is more than `limit_kb`.
-std::optional<std::uint64_t> memory_if_above(const std::vector<pid_t>& pids, std::uint64_t limit_kb);
+// The memory of these processes that the kernel cannot drop. It is slow to count the pages that they share only once,
+// so a figure of up to `exact_above_kb` may be too high.
+std::uint64_t memory_in_use_kb(const std::vector<pid_t>& pids, std::uint64_t exact_above_kb);
+
+// Whether one of them is busy and has a pipe open, as a `tee` is that has yet to pass on its last lines.
+bool any_is_draining_a_pipe(const std::vector<pid_t>& pids);
 
 }  // namespace spur::supervisor

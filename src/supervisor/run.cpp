@@ -16,8 +16,6 @@ constexpr Duration kWaitForRelease{5};
 // In place of KillWait, since its neighbours are short of memory for as long as it lives.
 constexpr Seconds kGraceBeyondGpuShare{2};
 
-Account account_of(uid_t uid) { return find_account(uid).value_or(Account{.name = std::to_string(uid), .uid = uid}); }
-
 pb::RunEnd run_end(pb::RunEnd::Cause cause) {
   pb::RunEnd end;
   end.set_cause(cause);
@@ -29,17 +27,28 @@ pb::RunEnd run_end(pb::RunEnd::Cause cause) {
 Run::Run(net::Loop& loop, pb::Assignment assignment, OnNews on_news)
     : assignment_(std::move(assignment)),
       folder_(assignment_.folder()),
-      user_(account_of(assignment_.launch().job().uid())),
+      user_(assignment_.launch()),
       on_news_(std::move(on_news)),
-      hooks_(loop, assignment_, user_),
+      hooks_(loop, assignment_, user_.account()),
       containment_(loop, assignment_, user_,
-                   [this](const std::string& detail) {
-                     end_by(pb::RunEnd::OUT_OF_MEMORY, stop_for(pb::JOB_OUT_OF_MEMORY, detail));
-                   }),
-      context_{.loop = loop, .launch = assignment_.launch(), .user = user_, .processes = containment_},
+                   {.on_out_of_memory = [this](const std::string& detail) { run_out_of_memory(detail); },
+                    .on_memory_use =
+                        [this](std::uint64_t kb) {
+                          pb::SupervisorNews news;
+                          news.set_memory_kb(kb);
+                          on_news_(news);
+                        },
+                    .on_stuck =
+                        [this](const std::string& stuck) {
+                          pb::SupervisorNews news;
+                          news.set_stuck(stuck);
+                          on_news_(news);
+                        }}),
+      context_{.loop = loop, .launch = assignment_.launch(), .user = user_.account(), .processes = containment_},
       time_limit_(
           loop, assignment_.launch(), [this] { warn(); },
           [this] { end_by(pb::RunEnd::TIMED_OUT, stop_for(pb::JOB_TIMEOUT)); }),
+      lease_(loop, assignment_.lease(), [this] { follow_lease(); }),
       job_exit_(assignment_.claim().report().end().exit()),
       reported_(assignment_.claim().report()),
       news_timer_(loop),
@@ -48,7 +57,7 @@ Run::Run(net::Loop& loop, pb::Assignment assignment, OnNews on_news)
 void Run::start() {
   if (!assignment_.has_launch()) return stop(stop_for(pb::JOB_FAILED));
   if (hooks_.record()) {
-    if (const Status noted = folder_.append(*hooks_.record()); !noted) return refuse(noted.error().message);
+    if (const Status noted = folder_.append(*hooks_.record()); !noted) return refuse(noted.error());
   }
   in_prolog_ = true;
   hooks_.run_prolog([this](bool succeeded) { after_prolog(succeeded); });
@@ -56,22 +65,45 @@ void Run::start() {
 
 // A prolog is never broken off, as the epilog could not tell how far it had got.
 void Run::after_prolog(bool succeeded) {
+  awaits_lease_ = succeeded && !stopping_ && lease_.has_ended();
+  if (awaits_lease_) return;
   in_prolog_ = false;
   if (stopping_) {
     if (!succeeded) node_fault_ = kPrologFault;
     return settle();
   }
-  if (!succeeded) return refuse(kPrologFault);
-  if (const Status begun = begin(); !begun) return refuse(begun.error().message);
+  if (!succeeded) return refuse({.message = kPrologFault});
+  if (const Status begun = begin(); !begun) return refuse(begun.error());
   for (const auto& [id, step] : steps_) step->proceed();
 }
 
-void Run::refuse(const std::string& fault) {
+void Run::follow_lease() {
+  if (awaits_lease_) return after_prolog(true);
+  if (!stopping_) return containment_.suspend(suspended_ || lease_.has_ended());
+  if (lease_.has_ended()) containment_.kill_all();
+}
+
+void Run::end_if_unclaimed() {
+  if (stopping_ || !folder_.is_gone()) return;
+  log::error("job {}: its record has gone from the spool, so it is killed", reported_.run().job());
+  containment_.kill_all();
+  stop(stop_for(pb::JOB_NODE_FAIL));
+}
+
+bool Run::outlives_its_steps() const {
+  return context_.launch.job().spec().kind() != pb::JobSpec::BATCH && !is_one_step_;
+}
+
+void Run::run_out_of_memory(const std::string& detail) {
+  if (outlives_its_steps() && containment_.blame_a_step(detail)) return;
+  end_by(pb::RunEnd::OUT_OF_MEMORY, stop_for(pb::JOB_OUT_OF_MEMORY, detail));
+}
+
+void Run::refuse(const Error& fault) {
   script_.reset();
   pb::RunEnd end = run_end(pb::RunEnd::NEVER_STARTED);
-  end.set_detail(fault);
-  end.set_node_at_fault(true);
-  end.set_prolog_failed(fault == kPrologFault);
+  blame_for_false_start(fault, end);
+  end.set_prolog_failed(fault.message == kPrologFault);
   report_end(std::move(end));
   stop(stop_for(pb::JOB_FAILED));
 }
@@ -114,6 +146,8 @@ void Run::script_exited(const ProcessEnd& end) {
 void Run::obey(const pb::RunOrder& order) {
   if (idle_) return;
   if (order.has_stop()) stop(order.stop());
+  if (order.has_lease()) lease_.renew(order.lease());
+  if (order.has_memory_room()) containment_.set_memory_room(order.memory_room());
   if (order.has_sample()) sample(order.sample().serial());
   if (order.has_gpu_processes()) hold_to_gpu_share(order.gpu_processes());
   if (order.has_signal()) signal(order.signal());
@@ -131,6 +165,7 @@ void Run::open_step(const pb::OpenStep& order) {
   const StepId step{order.step().id()};
   if (steps_.contains(step)) return;
   if (stopping_ || ended_.contains(step)) return end_unstarted(step);
+  is_one_step_ |= order.step().fills_job();
   running_.insert(step);
   steps_[step] = std::make_unique<Step>(context_, order,
                                         Step::Handlers{.on_end = [this](const pb::StepEnd& end) { step_ended(end); },
@@ -198,7 +233,8 @@ void Run::warn() {
 
 void Run::set_clock(const pb::Clock& clock) {
   if (stopping_) return;
-  containment_.suspend(clock.suspended());
+  suspended_ = clock.suspended();
+  containment_.suspend(suspended_ || lease_.has_ended());
   time_limit_.set(clock);
 }
 
@@ -217,7 +253,8 @@ void Run::sample(std::uint64_t serial) {
 
 void Run::hold_to_gpu_share(const pb::GpuProcesses& seen) {
   if (running_.empty() && stopping_) return;
-  const std::vector<pb::GpuTenant> use = sum_by_gpu(context_.launch, containment_.meter_gpus(seen));
+  const std::vector<pb::GpuProcess> own = containment_.meter_gpus(seen);
+  const std::vector<pb::GpuTenant> use = sum_by_gpu(context_.launch, own);
   pb::SupervisorNews news;
   *news.mutable_sample()->mutable_run() = reported_.run();
   news.mutable_sample()->mutable_gpus()->Add(use.begin(), use.end());
@@ -225,6 +262,7 @@ void Run::hold_to_gpu_share(const pb::GpuProcesses& seen) {
 
   const std::optional<std::string> excess = find_gpu_excess(context_.launch, use);
   if (!excess || gpu_kill_timer_) return;
+  if (outlives_its_steps() && !stopping_) return containment_.blame_steps_of(own, *excess);
   gpu_kill_timer_.emplace(context_.loop).after(kGraceBeyondGpuShare, [this] {
     for (const StepId step : running_) containment_.signal(step, SIGKILL);
   });
@@ -245,13 +283,15 @@ void Run::stop(const pb::Stop& why) {
   if (stopping_) return;
   stopping_ = why.why();
   time_limit_.cancel();
+  // The job may be running elsewhere by now, so it must not wake up to save a checkpoint.
+  if (lease_.has_ended()) containment_.kill_all();
   containment_.suspend(false);
   const auto stop_steps = [this, why] {
     for (const auto& [id, step] : steps_) step->stop(why);
   };
   // The script first, or it would see a step end and go on to its next line.
   script_ ? script_->stop(why, stop_steps) : stop_steps();
-  settle();
+  awaits_lease_ ? after_prolog(true) : settle();
 }
 
 void Run::settle() {

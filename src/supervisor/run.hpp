@@ -10,6 +10,7 @@
 #include "node/run_folder.hpp"
 #include "supervisor/containment.hpp"
 #include "supervisor/job_hooks.hpp"
+#include "supervisor/lease.hpp"
 #include "supervisor/script.hpp"
 #include "supervisor/time_limit.hpp"
 
@@ -31,11 +32,17 @@ class Run {
   const pb::RunReport& report() const { return reported_; }
   // False if the record is there but lacks some of that, as on a full disk.
   bool recorded() const { return recorded_; }
+  // For while no agent is there. If the spool has lost the run's record, no agent can ever take the run over, and the
+  // controller will start the job again. So it is killed.
+  void end_if_unclaimed();
 
  private:
   void after_prolog(bool succeeded);
   Status begin();
-  void refuse(const std::string& fault);
+  void refuse(const Error& fault);
+  void follow_lease();
+  void run_out_of_memory(const std::string& detail);
+  bool outlives_its_steps() const;
   void script_exited(const ProcessEnd& end);
 
   void open_step(const pb::OpenStep& order);
@@ -59,12 +66,13 @@ class Run {
 
   const pb::Assignment assignment_;
   const RunFolder folder_;
-  const Account user_;
+  const JobUser user_;
   OnNews on_news_;
   JobHooks hooks_;
   Containment containment_;
   const StepContext context_;
   TimeLimit time_limit_;
+  Lease lease_;
 
   std::optional<Script> script_;
   std::map<StepId, std::unique_ptr<Step>> steps_;  // Until their output is delivered.
@@ -72,6 +80,9 @@ class Run {
   std::set<StepId> ended_;
   std::optional<pb::JobState> stopping_;
   bool in_prolog_ = false;
+  bool awaits_lease_ = false;  // Its prolog has succeeded, but it may not start.
+  bool suspended_ = false;     // By the controller's order.
+  bool is_one_step_ = false;   // It is the allocation that an srun has made for itself.
   bool sweeping_ = false;
   std::optional<net::Timer> gpu_kill_timer_;  // Once it has passed its share of a GPU.
   std::optional<pb::ExitStatus> script_exit_;

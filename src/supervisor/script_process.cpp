@@ -2,6 +2,7 @@
 
 #include "base/file.hpp"
 #include "model/runs.hpp"
+#include "supervisor/job_limits.hpp"
 #include "supervisor/node_variables.hpp"
 #include "supervisor/step/task_hooks.hpp"
 #include "syntax/file_pattern.hpp"
@@ -59,7 +60,7 @@ ProcessSpec script_process(const pb::Launch& launch, const Account& user, const 
                    .environment = environment.entries(),
                    .work_dir = launch.job().spec().work_dir(),
                    .umask = setup.umask(),
-                   .limits = {setup.limits().begin(), setup.limits().end()},
+                   .limits = propagated_limits(setup, launch.settings()),
                    .descriptors = standard_files(launch, user),
                    .rank = 0};
   add_task_prologs(spec, {launch.settings().hooks().task_prolog()});

@@ -26,7 +26,8 @@ Supervisor::Supervisor(net::Loop& loop, UniqueFd link, UniqueFd listener)
       listener_(std::move(listener)),
       listener_watch_(loop, listener_.get()),
       accept_timer_(loop),
-      retire_timer_(loop) {
+      retire_timer_(loop),
+      claim_timer_(loop) {
   use_link(net::plain_connection(loop, std::move(link)));
   accept_callers();
 }
@@ -103,7 +104,16 @@ void Supervisor::retire_run() {
 void Supervisor::lose_link() {
   link_.reset();
   first_link_open_ = false;
+  watch_claim();
   answer_questions();
+}
+
+void Supervisor::watch_claim() {
+  claim_timer_.after(Duration{200}, [this] {
+    if (link_ || !run_ || run_is_over_) return;
+    run_->end_if_unclaimed();
+    watch_claim();
+  });
 }
 
 void Supervisor::answer_questions() {

@@ -33,6 +33,7 @@ class Supervisor {
   void obey(std::string_view frame);
   void pass_on(const pb::SupervisorNews& news);
   void lose_link();
+  void watch_claim();
   void answer_questions();
   void retire_run();
   bool has(const pb::RunId& run) const;
@@ -50,6 +51,7 @@ class Supervisor {
   std::unique_ptr<Run> run_;
   bool run_is_over_ = false;
   net::Timer retire_timer_;
+  net::Timer claim_timer_;
 };
 
 }  // namespace spur::supervisor

@@ -47,14 +47,22 @@ class Tracker {
   virtual void freeze(bool frozen) = 0;
   virtual CgroupTotals totals(StepId step) const = 0;
 
-  // Known from the first process on. Where it does not, the next three do nothing.
+  // Known from the first process on. Where it does not, the next six do nothing.
   virtual bool kernel_limits_memory() const = 0;
   // Before the step's first process.
   virtual void limit_memory(StepId step, std::uint64_t kb) = 0;
   // If the kernel has killed a process for that very limit, the peak in KB, or 0 if it keeps none.
   virtual std::optional<std::uint64_t> killed_for_memory(Scope scope) const = 0;
-  // Leaves a run that is at its limit the room to be told so.
+  // Leaves a run that is at its limit the room to be told so. The kills so far count no more for the whole run.
   virtual void ease_memory_limit() = 0;
+  virtual void set_memory_limit(std::uint64_t kb) = 0;
+  // Whether the kernel has killed one of the step's processes, for whatever limit.
+  virtual bool has_lost_to_memory(StepId step) const = 0;
+  // What the run uses that the kernel cannot simply drop.
+  virtual std::uint64_t memory_kb() const = 0;
+
+  // Besides those that confine() was given.
+  virtual Status close_more_devices(const ClosedDevices& closed) = 0;
 };
 
 // A cgroup for the run and one beneath it for each step. The kernel enforces each limit that it has a controller for.

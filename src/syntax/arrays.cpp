@@ -64,11 +64,14 @@ std::vector<IndexSet::Range> shown_ranges(const IndexSet& tasks) {
 
 Result<ArraySpec> parse_array(std::string_view text) {
   text = trim(text);
-  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  Cursor cursor(text);
+  // Brackets may hold the indexes alone or the limit too, as squeue prints them.
+  const auto without_brackets = [](std::string_view part) {
+    return part.starts_with('[') && part.ends_with(']') ? part.substr(1, part.size() - 2) : part;
+  };
+  Cursor cursor(without_brackets(text));
   std::vector<IndexSet::Range> ranges;
   std::uint64_t listed = 0;
-  for (const std::string_view item : split(cursor.take_until("%"), ',')) {
+  for (const std::string_view item : split(without_brackets(cursor.take_until("%")), ',')) {
     ranges.push_back(SPUR_TRY(parse_index_range(trim(item))));
     // Merging ranges that overlap takes time for each index that they list.
     listed += ranges.back().size();

@@ -180,6 +180,11 @@ Result<Time> parse_date(std::string_view text, Time now, Tense tense) {
   return *time;
 }
 
+Result<PeriodEnd> PeriodEnd::parse(std::string_view text, Time now) {
+  const Time past = SPUR_TRY(parse_date(text, now, Tense::kPast));
+  return PeriodEnd{past, parse_date(text, now, Tense::kPresent).value_or(past)};
+}
+
 std::string format_date(Time time, std::string_view style, Time now) {
   std::string format(style);
   if (style == "relative") format = relative_style(time, now);

@@ -63,6 +63,7 @@ Result<pb::Gres> parse_gpus(std::string_view text) {
 std::string format_gres(const pb::Gres& gres) {
   std::string text = gres.name();
   if (!gres.type().empty()) text += ":" + gres.type();
+  if (gres.no_consume()) text += ":no_consume";
   if (gres.has_count()) text += ":" + format_count(gres.count());
   return text;
 }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "model/job_state.hpp"
 #include "model/mpi_helper.hpp"
 #include "syntax/distribution.hpp"
 #include "syntax/file_pattern.hpp"
@@ -19,14 +20,46 @@ constexpr std::string_view kSlurmPrefix = "SLURM_";
 constexpr std::string_view kSpurPrefix = "SPUR_";
 
 // How the names of the variables that describe a job, a step or a task begin, after SLURM_ or SPUR_.
-constexpr std::string_view kAllocationStems[] = {
-    "ARRAY_",        "CLUSTER_NAME", "CPUS_",     "CPU_BIND",       "DISTRIBUTION", "DIST_PLANESIZE",
-    "GPUS",          "GPU_BIND",     "GTIDS",     "HET_",           "JOBID",        "JOB_",
-    "LOCALID",       "MEM_PER_",     "NNODES",    "NODEID",         "NODELIST",     "LAUNCH_NODE_IPADDR",
-    "NPROCS",        "NTASKS",       "OPEN_MODE", "OVERCOMMIT",     "PMI",          "PRIO_PROCESS",
-    "PROCESS_TAG",   "PROCID",       "PTY_",      "RESTART_COUNT",  "SHARDS_",      "SRUN_COMM_",
-    "STEPID",        "STEP_",        "SUBMIT_",   "TASKS_PER_NODE", "TASK_PID",     "THREADS_PER_CORE",
-    "TOPOLOGY_ADDR", "TRES_",        "UMASK"};
+constexpr std::string_view kAllocationStems[] = {"ARRAY_",
+                                                 "CLUSTER_NAME",
+                                                 "CPUS_",
+                                                 "CPU_BIND",
+                                                 "DISTRIBUTION",
+                                                 "DIST_PLANESIZE",
+                                                 "GPUS",
+                                                 "GPU_BIND",
+                                                 "GTIDS",
+                                                 "HET_",
+                                                 "JOBID",
+                                                 "JOB_",
+                                                 "LOCALID",
+                                                 "MEM_PER_",
+                                                 "NETWORK",
+                                                 "NNODES",
+                                                 "NODEID",
+                                                 "NODELIST",
+                                                 "LAUNCH_NODE_IPADDR",
+                                                 "NPROCS",
+                                                 "NTASKS",
+                                                 "OPEN_MODE",
+                                                 "OVERCOMMIT",
+                                                 "PMI",
+                                                 "PRIO_PROCESS",
+                                                 "PROCESS_TAG",
+                                                 "PROCID",
+                                                 "PTY_",
+                                                 "RESTART_COUNT",
+                                                 "SHARDS_",
+                                                 "SRUN_COMM_",
+                                                 "STEPID",
+                                                 "STEP_",
+                                                 "SUBMIT_",
+                                                 "TASKS_PER_NODE",
+                                                 "TASK_PID",
+                                                 "THREADS_PER_CORE",
+                                                 "TOPOLOGY_ADDR",
+                                                 "TRES_",
+                                                 "UMASK"};
 
 // The same for those that other software named.
 constexpr std::string_view kForeignStems[] = {"CUDA_VISIBLE_DEVICES",
@@ -112,7 +145,9 @@ void set_layout(Environment& environment, const pb::JobRecord& job) {
   set_if(environment, "SLURM_NPROCS", counts_tasks, total);
 }
 
-void set_request(Environment& environment, const pb::JobSpec& spec) {
+void set_request(Environment& environment, const pb::JobRecord& job) {
+  const pb::JobSpec& spec = job.spec();
+  const pb::Resources& memory = memory_request(job);
   const pb::Resources& asked = spec.resources();
   set_if(environment, "SLURM_NTASKS_PER_NODE", asked.has_tasks_per_node(), asked.tasks_per_node());
   set_if(environment, "SLURM_NTASKS_PER_GPU", asked.has_tasks_per_gpu(), asked.tasks_per_gpu());
@@ -121,12 +156,13 @@ void set_request(Environment& environment, const pb::JobSpec& spec) {
   set_if(environment, "SLURM_CPUS_PER_TASK", asked.has_cpus_per_task(), asked.cpus_per_task());
   set_if(environment, "SLURM_CPUS_PER_GPU", asked.has_cpus_per_gpu(), asked.cpus_per_gpu());
   set_if(environment, "SLURM_THREADS_PER_CORE", asked.has_threads_per_core(), asked.threads_per_core());
-  set_if(environment, "SLURM_MEM_PER_NODE", asked.has_memory_per_node_mb(), asked.memory_per_node_mb());
-  set_if(environment, "SLURM_MEM_PER_CPU", asked.has_memory_per_cpu_mb(), asked.memory_per_cpu_mb());
-  set_if(environment, "SLURM_MEM_PER_GPU", asked.has_memory_per_gpu_mb(), asked.memory_per_gpu_mb());
+  set_if(environment, "SLURM_MEM_PER_NODE", memory.has_memory_per_node_mb(), memory.memory_per_node_mb());
+  set_if(environment, "SLURM_MEM_PER_CPU", memory.has_memory_per_cpu_mb(), memory.memory_per_cpu_mb());
+  set_if(environment, "SLURM_MEM_PER_GPU", memory.has_memory_per_gpu_mb(), memory.memory_per_gpu_mb());
   set_if(environment, "SLURM_GPUS", asked.has_gpus(), format_gpus(asked.gpus()));
   set_if(environment, "SLURM_GPUS_PER_NODE", asked.has_gpus_per_node(), format_gpus(asked.gpus_per_node()));
   set_if(environment, "SLURM_GPUS_PER_TASK", asked.has_gpus_per_task(), format_gpus(asked.gpus_per_task()));
+  if (spec.has_network()) environment.set("SLURM_NETWORK", spec.network());
   // These three are also what a user may set for every srun.
   if (asked.overcommit()) environment.set("SLURM_OVERCOMMIT", 1);
   if (asked.has_distribution()) environment.set("SLURM_DISTRIBUTION", format_distribution(asked.distribution()));
@@ -228,7 +264,7 @@ void set_job_variables(Environment& environment, const pb::JobRecord& job, std::
   set_identity(environment, job, cluster, user);
   set_array_place(environment, job);
   set_layout(environment, job);
-  set_request(environment, job.spec());
+  set_request(environment, job);
 }
 
 void set_het_variables(Environment& environment, std::span<const pb::JobRecord> components, std::string_view cluster,
@@ -250,6 +286,7 @@ Environment hook_variables(const pb::JobRecord& job, std::string_view cluster, s
   environment.set("PATH", kHookPath);
   environment.set("SLURM_SCRIPT_CONTEXT", context);
   set_identity(environment, job, cluster, user);
+  environment.set("SLURM_UID", job.uid());
   set_array_place(environment, job);
   set_standard_files(environment, job, user);
   set_sharing(environment, spec.resources().sharing());

@@ -22,10 +22,19 @@ std::string full_duration(Seconds duration);   // 00:05:00, 01:30:00, 2-00:00:00
 std::tm local_calendar(Time time);
 
 // What a time of day without a date means: the next to come for --begin, today's for sacct.
-enum class Tense { kFuture, kPast };
+enum class Tense { kFuture, kPast, kPresent };
 
 // now+90minutes, tomorrow, midnight, 4:15pm, 2099-06-01T08:30, 06/01/99...
 Result<Time> parse_date(std::string_view text, Time now, Tense tense);
+
+// The end of a period. Without a year it is the last such day, unless that is before the period's start.
+struct PeriodEnd {
+  static Result<PeriodEnd> parse(std::string_view text, Time now);
+  Time after(Time start) const { return past < start ? this_year : past; }
+
+  Time past;
+  Time this_year;
+};
 
 // `style` is a value of SLURM_TIME_FORMAT: empty or "standard" (2099-06-01T08:30:00), "relative", or for strftime.
 std::string format_date(Time time, std::string_view style = {}, Time now = {});

@@ -25,7 +25,7 @@ simulator_objects(simulated_daemons
   ${src}/controller/refusal_log.cpp ${src}/controller/standby_link.cpp ${src}/controller/standbys.cpp
   ${src}/controller/agent_links.cpp ${src}/controller/hook_runner.cpp ${src}/controller/lookups.cpp
   ${src}/controller/mailer.cpp ${src}/controller/payload_cache.cpp ${src}/controller/purger.cpp
-  ${src}/controller/service.cpp ${src}/controller/sessions.cpp ${src}/controller/user_names.cpp
+  ${src}/controller/service.cpp ${src}/controller/sessions.cpp ${src}/controller/callers.cpp
   ${src}/net/channel.cpp ${src}/net/greeting.cpp ${src}/net/leader_link.cpp ${src}/net/relay.cpp ${src}/net/tls.cpp
   ${src}/node/hook.cpp ${src}/supervisor/supervisor.cpp)
 simulator_objects(simulated_outbox ${src}/controller/outbox.cpp)

@@ -76,10 +76,26 @@ constexpr AccountColumns::Derived kDerivedColumns[] = {
 }  // namespace
 
 FetchedAccounts::FetchedAccounts(pb::AccountList answer) : list(std::move(answer)) {
+  if (list.has_gaps()) {
+    for (const std::uint32_t id : {kRootUserAssociation, kRootAssociation})
+      directory.put(removal_of(entry_of(*directory.association(id))));
+    directory.put(removal_of(entry_of(*directory.user(kRootUser))));
+    directory.put(removal_of(entry_of(*directory.account(kRootAccount))));
+  }
   for (pb::Account& account : *list.mutable_accounts()) directory.put(entry_of(std::move(account)));
   for (pb::User& user : *list.mutable_users()) directory.put(entry_of(std::move(user)));
   for (pb::Association& association : *list.mutable_associations()) directory.put(entry_of(std::move(association)));
   for (pb::Qos& qos : *list.mutable_qos()) directory.put(entry_of(std::move(qos)));
+}
+
+Directory::Associations FetchedAccounts::associations() const {
+  Directory::Associations all;
+  for (const auto& [id, association] : directory.associations()) {
+    if (directory.association(association.parent()) != nullptr) continue;
+    const Directory::Associations below = directory.subtree(id);
+    all.insert(all.end(), below.begin(), below.end());
+  }
+  return all;
 }
 
 Result<AccountColumns> AccountColumns::create(std::string_view format, unsigned kind, const FetchedAccounts& accounts,

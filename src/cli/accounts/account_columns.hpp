@@ -20,6 +20,8 @@ struct FetchedAccounts {
   explicit FetchedAccounts(pb::AccountList answer);
 
   Subject subject() const { return {directory, list.cluster()}; }
+  // Each before its children, also where PrivateData has kept out those above.
+  Directory::Associations associations() const;
 
   pb::AccountList list;
   Directory directory;

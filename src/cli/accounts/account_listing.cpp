@@ -48,6 +48,7 @@ class Listing {
   }
 
   const Directory& directory() const { return accounts_->directory; }
+  Directory::Associations associations() const { return accounts_->associations(); }
   const std::string& cluster() const { return accounts_->list.cluster(); }
   Subject subject() const { return accounts_->subject(); }
 
@@ -69,6 +70,8 @@ class Listing {
 
   // A line for each of its associations that is admitted, or one for them all.
   void add_owner(const Subject& subject, const Directory::Associations& candidates) {
+    // PrivateData may show a record and none of its associations.
+    if (candidates.empty() && !where.narrows_associations()) return add(subject);
     const Directory::Associations chosen = admitted(candidates, subject);
     if (!words.with_associations && !chosen.empty()) return add(subject);
     for (const pb::Association* association : chosen) add(subject, association);
@@ -83,6 +86,7 @@ class Listing {
   pb::ListAccounts what_to_fetch(const std::string& format) const {
     pb::ListAccounts request;
     request.set_with_cluster(kind_ == kOfCluster);
+    request.set_of_accounts(kind_ == kOfAccount);
     const bool needs_all = words.with_coordinators || words.with_subaccounts ||
                            format.find("lft") != std::string::npos || format.find("rgt") != std::string::npos;
     if (needs_all) return request;
@@ -179,13 +183,11 @@ Result<std::string> list_account_records(const AccountQuery& query) {
       listing.fetch(fmt::format("Account,Descr,Org{}{}", listing.words.with_associations ? kAssociationsOfAccount : "",
                                 listing.words.with_coordinators ? ",Coordinators" : "")));
   const Directory& directory = listing.directory();
+  std::map<std::string_view, Directory::Associations> by_account;
+  for (const pb::Association* association : listing.associations())
+    by_account[association->account()].push_back(association);
   for (const pb::Account* account : listing.where.accounts(directory, listing.cluster())) {
-    const pb::Association* own = directory.find_exactly("", account->name());
-    Directory::Associations associations{own};
-    for (const pb::Association* child : directory.children(own->id())) {
-      if (!child->user().empty()) associations.push_back(child);
-    }
-    listing.add_owner({directory, listing.cluster(), account}, associations);
+    listing.add_owner({directory, listing.cluster(), account}, by_account[account->name()]);
   }
   return std::move(listing.text);
 }
@@ -206,7 +208,7 @@ Result<std::string> list_associations(const AccountQuery& query) {
   Listing listing(query, kOfAssociation);
   SPUR_CHECK(
       listing.fetch(fmt::format("{}{}", kAssociationNames, listing.words.without_limits ? "" : kAssociationLimits)));
-  for (const auto* association : listing.admitted(listing.directory().subtree(kRootAssociation), listing.subject())) {
+  for (const auto* association : listing.admitted(listing.associations(), listing.subject())) {
     listing.add(listing.subject(), association);
   }
   return std::move(listing.text);
@@ -227,7 +229,8 @@ Result<std::string> list_cluster_record(const AccountQuery& query) {
   SPUR_CHECK(listing.fetch(fmt::format("Cluster,ControlHost,ControlPort,RPC{}{}",
                                        listing.words.without_limits ? "" : kClusterLimits,
                                        listing.words.with_federation ? ",Federation,Features,FedState" : "")));
-  listing.add_owner(listing.subject(), {listing.directory().association(kRootAssociation)});
+  const pb::Association* root = listing.directory().association(kRootAssociation);
+  listing.add_owner(listing.subject(), root != nullptr ? Directory::Associations{root} : Directory::Associations());
   return std::move(listing.text);
 }
 

@@ -26,6 +26,7 @@ constexpr Option<Sacctmgr> kSacctmgrOptions[] = {
     {"immediate", 'i', "", "", set_flag<&Sacctmgr::immediate>, {}, "make changes without asking"},
     {"json", 0, "[VERSION]", "", nullptr, Support::kUnsupported, "--parsable2 prints the same for programs"},
     {"noheader", 'n', "", "", set_no_header, {}, "print no header"},
+    {"oneliner", 'o', "", "", nullptr, Support::kNoPurpose, "every record is one line"},
     {"parsable", 'p', "", "", set_parsable<true>, {}, "end each field with |"},
     {"parsable2", 'P', "", "", set_parsable<false>, {}, "put | between fields"},
     {"quiet", 'Q', "", "", set_flag<&Sacctmgr::quiet>, {}, "do not report the changes that were made"},

@@ -190,8 +190,8 @@ std::string job_title(const pb::JobRecord& job) {
 void tell_attempts(const pb::JobRecord& job, Page& page) {
   if (job.restarts() == 0 && job.earlier_failure().empty()) return;
   const std::string times = job.restarts() > 1 ? fmt::format(" {} times", job.restarts()) : "";
-  page.sentence(
-      fmt::format("It was requeued{}{}", times, job.earlier_failure().empty() ? "." : ": " + job.earlier_failure()));
+  const std::string cause = job.was_preempted() ? "its last run was preempted." : job.earlier_failure();
+  page.sentence(fmt::format("It was requeued{}{}", times, cause.empty() ? "." : ": " + cause));
 }
 
 void tell_course(const Course& course, const View& view, Page& page) {

@@ -70,7 +70,8 @@ class KeyTrial {
 
   template <class Target>
   void try_on(Target& target, std::span<const config::Key<Target>> keys, const Line& line, const Pair& pair) {
-    note(line, config::apply_pairs(keys, {&pair, 1}, line, target, review_.warnings));
+    note(line, config::apply_pairs(keys, {&pair, 1}, line, target, site_));
+    for (std::string& warning : std::exchange(site_.warnings, {})) review_.warnings.push_back(std::move(warning));
   }
 
   void note(const Line& line, const Status& outcome) {
@@ -85,8 +86,9 @@ class KeyTrial {
 
 ConfigReview review_config(const std::optional<std::string>& path) {
   ConfigReview review{.path = path};
-  Result<Site> site = load_site(path);
+  Result<Site> site = load_site_with_all_rules(path);
   if (site) {
+    if (const Status enforced = check_rules_are_enforced(*site); !enforced) review.mistakes.push_back(enforced.error());
     review.warnings = site->warnings;
     review.site = std::move(*site);
     return review;

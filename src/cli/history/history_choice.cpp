@@ -22,7 +22,8 @@ Status choose_period(const HistoryChoice& choice, Time now, pb::ListHistory& que
     since = SPUR_TRY(parse_date("00:00", now, Tense::kPast));
   }
   // States with a start and no end ask about that one moment.
-  const Time until = choice.until.value_or(choice.states && choice.since ? since : now);
+  const Time usual_end = choice.states && choice.since ? since : now;
+  const Time until = choice.until ? choice.until->after(since) : usual_end;
   if (since > until) {
     return fail("Start time ({}) requested is after end time ({}).", format_date(since), format_date(until));
   }

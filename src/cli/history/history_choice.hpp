@@ -10,6 +10,7 @@
 
 #include "cli/views/facts/job_choice.hpp"
 #include "cli/views/facts/job_row.hpp"
+#include "syntax/times.hpp"
 
 namespace spur::cli {
 
@@ -22,7 +23,7 @@ struct HistoryChoice : JobChoice {
   };
 
   std::optional<Time> since;
-  std::optional<Time> until;
+  std::optional<PeriodEnd> until;
   bool all_users = false;
   bool without_steps = false;
   bool every_attempt = false;

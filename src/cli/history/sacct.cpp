@@ -58,9 +58,13 @@ Status set_whole_het_jobs(Sacct& settings, std::string_view value) {
   return fail("Invalid --whole-hetjob value \"{}\". Valid values: [yes|no].", value);
 }
 
-template <auto Edge>
-Status set_period_edge(Sacct& settings, std::string_view value) {
-  settings.*Edge = SPUR_TRY(parse_date(value, wall_clock(), Tense::kPast));
+Status set_period_start(Sacct& settings, std::string_view value) {
+  settings.since = SPUR_TRY(parse_date(value, wall_clock(), Tense::kPast));
+  return {};
+}
+
+Status set_period_end(Sacct& settings, std::string_view value) {
+  settings.until = SPUR_TRY(PeriodEnd::parse(value, wall_clock()));
   return {};
 }
 
@@ -111,7 +115,7 @@ constexpr Option<Sacct> kSacctOptions[] = {
      "only jobs that asked for all of these features"},
     {"delimiter", 0, "TEXT", "", set_text<&Sacct::delimiter>, {}, "what -p and -P put between fields"},
     {"duplicates", 'D', "", "", set_flag<&Sacct::every_attempt>, {}, "show every run of a requeued job"},
-    {"endtime", 'E', "DATE", "", set_period_edge<&Sacct::until>, {}, "the end of the period; by default, now"},
+    {"endtime", 'E', "DATE", "", set_period_end, {}, "the end of the period; by default, now"},
     {"env-vars", 0, "", "", set_flag<&Sacct::environments>, {}, "print the environments of the jobs given by -j"},
     {"expand-patterns", 0, "", "", set_flag<&Sacct::expand_patterns>, {}, "fill in %j and its kin in file names"},
     {"federation", 0, "", "", nullptr, Support::kNoPurpose, "there is one cluster"},
@@ -146,7 +150,7 @@ constexpr Option<Sacct> kSacctOptions[] = {
     {"partition", 'r', "LIST", "", add_items<&Sacct::partitions>, {}, "only jobs in these partitions"},
     {"qos", 'q', "LIST", "", add_items<&Sacct::qos>, {}, "only jobs with these qualities of service"},
     {"reason", 'R', "LIST", "", add_items<&Sacct::reasons>, {}, "only jobs with these reasons"},
-    {"starttime", 'S', "DATE", "", set_period_edge<&Sacct::since>, {}, "the start of the period; by default, midnight"},
+    {"starttime", 'S', "DATE", "", set_period_start, {}, "the start of the period; by default, midnight"},
     {"state",
      's',
      "LIST",

@@ -19,20 +19,26 @@ bool is_null_device(int fd) {
 
 class Redirector {
  public:
-  Redirector(const StepLayout& layout, pb::StepLaunch& launch, LocalStreams& streams)
-      : layout_(layout), launch_(launch), streams_(streams) {}
+  Redirector(const StepLayout& layout, std::size_t part, pb::StepLaunch& launch, LocalStreams& streams)
+      : layout_(layout), part_(part), launch_(launch), streams_(streams) {}
 
   Status lead_input(const std::string& mode) {
     pb::Redirection& input = *launch_.mutable_input();
-    streams_.input = STDIN_FILENO;
-    if (choose(mode, input) && input.kind() == pb::Redirection::CLIENT) {
-      streams_.input = SPUR_TRY(open(name_for(mode, std::nullopt), O_RDONLY));
+    int source = STDIN_FILENO;
+    if (choose(mode, input) && input.kind() == pb::Redirection::CLIENT)
+      source = SPUR_TRY(open(name_for(mode, std::nullopt), O_RDONLY));
+    if (input.kind() == pb::Redirection::CLIENT && is_null_device(source)) input.set_kind(pb::Redirection::NOWHERE);
+    if (input.kind() != pb::Redirection::CLIENT) {
+      streams_.parts_without_input.insert(part_);
+      return {};
     }
-    if (input.has_only_rank()) streams_.input_rank = input.only_rank();
-    if (input.kind() == pb::Redirection::CLIENT && is_null_device(streams_.input)) {
-      input.set_kind(pb::Redirection::NOWHERE);
+    const std::optional<std::uint32_t> rank = input.has_only_rank() ? std::optional(input.only_rank()) : std::nullopt;
+    if (streams_.input >= 0 && (streams_.input != source || streams_.input_rank != rank)) {
+      return fail(Error{.message = "The components of a step cannot read different inputs through srun",
+                        .cure = "give each task its own file, as in --input=in.%t"});
     }
-    if (input.kind() != pb::Redirection::CLIENT) streams_.input = -1;
+    streams_.input = source;
+    streams_.input_rank = rank;
     return {};
   }
 
@@ -40,18 +46,25 @@ class Redirector {
     if (!choose(mode, output)) return {};
     const int flags = O_WRONLY | O_CREAT | O_APPEND | (launch_.append() ? 0 : O_TRUNC);
     if (output.kind() == pb::Redirection::CLIENT) {
-      outlet.fd = SPUR_TRY(open(name_for(mode, std::nullopt), flags));
+      const int file = SPUR_TRY(open(name_for(mode, std::nullopt), flags));
+      for (const std::uint32_t rank : ranks()) outlet.own[rank] = file;
     } else if (streams_.label) {
       // On a node, tasks write straight to their files, and nothing is there to label their lines.
       output.set_kind(pb::Redirection::CLIENT);
-      for (std::uint32_t rank = 0; rank < layout_.ranks(); ++rank) {
-        outlet.own[rank] = SPUR_TRY(open(name_for(mode, rank), flags));
-      }
+      for (const std::uint32_t rank : ranks()) outlet.own[rank] = SPUR_TRY(open(name_for(mode, rank), flags));
     }
     return {};
   }
 
  private:
+  std::vector<std::uint32_t> ranks() const {
+    std::vector<std::uint32_t> all;
+    for (const StepLayout::Node& node : layout_.nodes()) {
+      if (node.part == part_) all.insert(all.end(), node.ranks.begin(), node.ranks.end());
+    }
+    return all;
+  }
+
   // Returns whether the mode names files. A number that is no rank does.
   bool choose(const std::string& mode, pb::Redirection& redirection) const {
     if (mode.empty() || equal_ignoring_case(mode, "all")) return false;
@@ -83,29 +96,30 @@ class Redirector {
 
   // Streams that name the same file share its descriptor.
   Result<int> open(const std::string& path, int flags) {
-    if (const auto known = opened_.find({path, flags}); known != opened_.end()) return known->second;
+    if (const auto known = streams_.files.find({path, flags}); known != streams_.files.end())
+      return known->second.get();
     std::error_code shown_by_open;
     if ((flags & O_CREAT) != 0) {
       std::filesystem::create_directories(std::filesystem::path(path).parent_path(), shown_by_open);
     }
     Result<UniqueFd> file = open_file(path, flags | O_NOCTTY, 0666);
     if (!file) return fail_in("Could not open file", file.error());
-    return opened_[{path, flags}] = streams_.files.emplace_back(std::move(*file)).get();
+    return (streams_.files[{path, flags}] = std::move(*file)).get();
   }
 
   const StepLayout& layout_;
+  std::size_t part_;
   pb::StepLaunch& launch_;
   LocalStreams& streams_;
-  std::map<std::pair<std::string, int>, int> opened_;
 };
 
 }  // namespace
 
-Result<LocalStreams> redirect(const SrunOptions& options, const StepLayout& layout, pb::StepLaunch& launch) {
+Status redirect(const SrunOptions& options, const StepLayout& layout, std::size_t part, pb::StepLaunch& launch,
+                LocalStreams& streams) {
   const pb::JobSpec& spec = options.asked();
-  LocalStreams streams{.label = options.label, .unbuffered = options.unbuffered};
   launch.set_append(spec.open_mode() == pb::OPEN_APPEND);
-  Redirector redirector(layout, launch, streams);
+  Redirector redirector(layout, part, launch, streams);
 
   const std::optional<pb::WindowSize> window = options.pty ? window_size() : std::nullopt;
   if (window) {
@@ -116,8 +130,7 @@ Result<LocalStreams> redirect(const SrunOptions& options, const StepLayout& layo
   SPUR_CHECK(redirector.lead_input(or_terminal(spec.input())));
   SPUR_CHECK(redirector.lead_output(or_terminal(spec.output()), *launch.mutable_output(), streams.outlets[0]));
   const std::string error = or_terminal(spec.has_error() ? spec.error() : spec.output());
-  SPUR_CHECK(redirector.lead_output(error, *launch.mutable_error(), streams.outlets[1]));
-  return streams;
+  return redirector.lead_output(error, *launch.mutable_error(), streams.outlets[1]);
 }
 
 }  // namespace spur::cli

@@ -6,7 +6,9 @@
 
 namespace spur::cli {
 
-// Opens the files that are on this machine, and tells `launch` of the rest. It must have its work_dir.
-Result<LocalStreams> redirect(const SrunOptions& options, const StepLayout& layout, pb::StepLaunch& launch);
+// Opens the files of one part of a step that are on this machine, and tells the part's `launch` of the rest. The launch
+// must have its work_dir.
+Status redirect(const SrunOptions& options, const StepLayout& layout, std::size_t part, pb::StepLaunch& launch,
+                LocalStreams& streams);
 
 }  // namespace spur::cli

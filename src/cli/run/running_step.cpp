@@ -62,7 +62,8 @@ RunningStep::RunningStep(const Invocation& invocation, ControllerClient& client,
         .on_room = [this] { resume_input(); },
         .on_lost = [this, number](const Error& error) { on_lost(number, error); }};
     nodes_.emplace_back(client, layout.parts()[node.part].grant, node.index, conduct.observer, std::move(handlers));
-    if (!streams_.input_rank || layout.node_of(*streams_.input_rank) == number) readers.push_back(&nodes_.back());
+    const bool has_reader = !streams_.input_rank || layout.node_of(*streams_.input_rank) == number;
+    if (has_reader && !streams_.parts_without_input.contains(node.part)) readers.push_back(&nodes_.back());
   }
   if (streams_.input >= 0) input_.emplace(client.loop(), streams_.input, std::move(readers));
 }

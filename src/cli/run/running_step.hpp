@@ -19,11 +19,12 @@ namespace spur::cli {
 struct LocalStreams {
   int input = -1;  // Negative for none.
   std::optional<std::uint32_t> input_rank;
+  std::set<std::size_t> parts_without_input;
   std::array<Outlet, 2> outlets{Outlet{STDOUT_FILENO}, Outlet{STDERR_FILENO}};
   bool label = false;
   bool unbuffered = false;
   bool raw_terminal = false;
-  std::vector<UniqueFd> files;  // Keeps the descriptors above open.
+  std::map<std::pair<std::string, int>, UniqueFd> files;  // The descriptors above, by path and flags.
 };
 
 struct StepConduct {

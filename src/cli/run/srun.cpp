@@ -64,6 +64,7 @@ class Srun {
   struct Part {
     std::size_t component = 0;
     pb::CreateStep request;
+    pb::StepLaunch launch;  // What the whole step shares, with the part's own redirections.
   };
 
   Status prepare() {
@@ -75,6 +76,7 @@ class Srun {
         return fail("--het-group is only for a step in a job");
       if (component.settings.bcast && component.settings.multi_prog)
         return fail("--bcast cannot copy the programs of --multi-prog");
+      if (options_.job) SPUR_CHECK(check_gpu_forms(component.settings.asked().resources(), invocation_));
       recipes_.push_back(SPUR_TRY(prepare_tasks(component)));
     }
     if (options_.job && options_.test_only) return fail("--test-only is only for a new job");
@@ -141,6 +143,9 @@ class Srun {
       }
     }
     if (parts.empty()) return fail("--het-group names no component");
+    // Ranks follow the job's components, whatever their order on the command line.
+    std::stable_sort(parts.begin(), parts.end(),
+                     [](const Part& a, const Part& b) { return a.request.het_offset() < b.request.het_offset(); });
     return parts;
   }
 
@@ -162,11 +167,17 @@ class Srun {
     common.set_work_dir(recipes_.back().launch.work_dir());
     common.set_torch(options_.torch);
     *common.mutable_mpi() = SPUR_TRY(offer_mpi(options_, layout));
-    LocalStreams streams = SPUR_TRY(redirect(options_, layout, common));
+    LocalStreams streams{.label = options_.label, .unbuffered = options_.unbuffered};
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      SrunOptions options = components_[parts[part].component].settings;
+      options.pty = options_.pty;
+      parts[part].launch = common;
+      SPUR_CHECK(redirect(options, layout, part, parts[part].launch, streams));
+    }
     RunningStep step(invocation_, *client_, layout, std::move(streams), conduct(layout.first()));
-    SPUR_CHECK(launch(step, layout, parts, common));
+    SPUR_CHECK(launch(step, layout, parts));
 
-    run_hook(options_.prolog);
+    run_hook(options_.prolog, layout);
     const pb::ExitStatus exit = step.follow();
     if (allocation_ && step.interrupted()) allocation_->cancel();
     // The nodes know better why tasks failed, as for want of memory or on a broken GPU, so they are heard first.
@@ -175,16 +186,16 @@ class Srun {
     step.await_release();
     const bool written = step.flush();
     if (allocation_) allocation_->explain_end();
-    run_hook(options_.epilog);
+    run_hook(options_.epilog, layout);
     return std::max(shell_status(exit), written ? 0 : 1);
   }
 
-  Status launch(RunningStep& step, const StepLayout& layout, const std::vector<Part>& parts,
-                const pb::StepLaunch& common) const {
+  Status launch(RunningStep& step, const StepLayout& layout, const std::vector<Part>& parts) const {
     for (std::size_t part = 0; part < parts.size(); ++part) {
       const std::size_t component = parts[part].component;
       const TaskRecipe& recipe = recipes_[component];
-      const auto launch = SPUR_TRY(launch_for_part(components_[component].settings, recipe, layout, part, common));
+      const auto launch =
+          SPUR_TRY(launch_for_part(components_[component].settings, recipe, layout, part, parts[part].launch));
       const std::string copy = SPUR_TRY(copy_program(components_[component], layout.parts()[part].grant, launch));
       for (std::size_t node = 0; node < layout.nodes().size(); ++node) {
         if (layout.nodes()[node].part == part) step.launch(node, launch_for_node(launch, recipe, layout, node, copy));
@@ -221,11 +232,14 @@ class Srun {
   }
 
   // As in Slurm, how it ends makes no difference to the step.
-  void run_hook(const std::string& program) const {
+  void run_hook(const std::string& program, const StepLayout& layout) const {
     if (program.empty()) return;
     std::vector<std::string> arguments = components_.front().operands;
     arguments.insert(arguments.begin(), program);
-    const Result<Process> hook = Process::start_in_foreground({.command = arguments, .output = STDOUT_FILENO});
+    const Result<Process> hook =
+        Process::start_in_foreground({.command = arguments,
+                                      .environment = environment_for_hooks(options_, layout).entries(),
+                                      .output = STDOUT_FILENO});
     if (!hook) return print_error(invocation_, hook.error());
     hook->reap();
   }

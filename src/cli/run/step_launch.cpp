@@ -3,8 +3,8 @@
 #include <filesystem>
 
 #include "base/file.hpp"
-#include "cli/run/node_stream.hpp"
 #include "cli/run/task_binding.hpp"
+#include "config/controller_identity.hpp"
 #include "model/limits.hpp"
 #include "model/mpi_helper.hpp"
 #include "net/socket.hpp"
@@ -19,18 +19,17 @@ Result<MultiProg> read_multi_prog(const std::string& path) {
   return programs;
 }
 
-// This machine's, as the step's other nodes would see it. Training scripts take it for their rendezvous.
+// This machine's, as other nodes would see it. Training scripts take it for their rendezvous.
 std::string own_address(const StepLayout& layout) {
   for (const StepLayout::Node& node : layout.nodes()) {
     const pb::NodeContact& contact = layout.parts()[node.part].grant.contacts(node.index);
-    if (is_this_machine(contact)) continue;
     const auto found = net::resolve(contact.address(), static_cast<std::uint16_t>(contact.port()));
     if (!found || found->empty()) continue;
     // Connecting a datagram socket picks a route, and sends nothing.
     const UniqueFd probe(::socket(found->front().storage.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0));
     net::Address own;
     if (::connect(probe.get(), found->front().get(), found->front().size) == 0 &&
-        ::getsockname(probe.get(), own.get(), &own.size) == 0) {
+        ::getsockname(probe.get(), own.get(), &own.size) == 0 && !is_loopback(net::host_of(own))) {
       return net::host_of(own);
     }
   }
@@ -95,6 +94,13 @@ void describe_world_to_torch(Environment& environment, const StepLayout& layout)
 }  // namespace
 
 bool runs_inside(std::uint32_t job) { return environment_variable("SLURM_JOB_ID") == std::to_string(job); }
+
+Environment environment_for_hooks(const SrunOptions& options, const StepLayout& layout) {
+  Environment environment = own_environment();
+  describe_job(environment, layout, layout.first());
+  describe_step_shape(environment, options, layout);
+  return environment;
+}
 
 Result<TaskRecipe> prepare_tasks(const SrunComponent& component) {
   const SrunOptions& options = component.settings;

@@ -15,6 +15,9 @@ struct TaskRecipe {
   std::optional<MultiProg> programs;  // launch.process.arguments are then added to each.
 };
 
+// For srun's own --prolog and --epilog: this command's environment, with the job and the step described in it.
+Environment environment_for_hooks(const SrunOptions& options, const StepLayout& layout);
+
 Result<TaskRecipe> prepare_tasks(const SrunComponent& component);
 
 // `common` has what is the same for all parts of the step.

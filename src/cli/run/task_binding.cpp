@@ -64,7 +64,7 @@ Result<pb::Binding> read_cpu_binding(std::string_view text) {
       binding.set_method(named->second);
       continue;
     }
-    if (cursor.skip("map_cpu:") || cursor.skip("mask_cpu:")) {
+    if (cursor.skip("map_cpu:") || cursor.skip("mask_cpu:") || cursor.skip("map_cpu=") || cursor.skip("mask_cpu=")) {
       binding.set_method(pb::Binding::LISTS);
       is_mask = item.starts_with("mask");
     }

@@ -187,18 +187,51 @@ Status gpus_per_task(JobOptions& options, std::string_view text) {
 }
 
 // cpu=4,gres/gpu:a100=1; a colon may stand for the "=".
-Status tres_per_task(JobOptions& options, std::string_view text) {
+Status read_tres_per_task(std::string_view text, pb::Resources& resources) {
   for (std::string& term : split_list(text)) {
     std::replace(term.begin(), term.end(), '=', ':');
     Cursor cursor(term);
     if (cursor.skip("cpu:")) {
-      options.resources().set_cpus_per_task(SPUR_TRY(count<limits::kCpusPerNode>(cursor.rest())));
+      resources.set_cpus_per_task(SPUR_TRY(count<limits::kCpusPerNode>(cursor.rest())));
     } else if (cursor.skip("gres/gpu:") || cursor.skip("gres:gpu:")) {
-      SPUR_CHECK(gpus_per_task(options, cursor.rest()));
+      *resources.mutable_gpus_per_task() = SPUR_TRY(parse_gpus(cursor.rest()));
     } else {
       return fail("only cpu=N and gres/gpu[:TYPE]=N are supported");
     }
   }
+  return {};
+}
+
+Status tres_per_task(JobOptions& options, std::string_view text) {
+  return read_tres_per_task(text, options.resources());
+}
+
+// SECONDS, or task=SECONDS among the periods of data that no plugin gathers here.
+Status sample_period(JobOptions& options, std::string_view text) {
+  for (const std::string& term : split_list(to_lower(text))) {
+    Cursor cursor(term);
+    const bool is_other = cursor.skip("energy=") || cursor.skip("network=") || cursor.skip("filesystem=");
+    if (!is_other) cursor.skip("task=");
+    const auto seconds = to_integer<std::uint16_t>(cursor.rest());
+    if (!seconds) return fail("'{}' is not task=SECONDS", term);
+    if (!is_other) options.spec().set_sample_seconds(*seconds);
+    if (is_other && *seconds != 0) options.hints.insert("--acctg-freq samples only tasks: Spur gathers no other data");
+  }
+  return {};
+}
+
+// COUNT[@TIME] is a wish that Slurm too gives up after some minutes, so it is no ground to refuse a job.
+Status switches(JobOptions& options, std::string_view text) {
+  Cursor cursor(text);
+  if (!to_integer<std::uint32_t>(cursor.take_until("@"))) return fail("'{}' is not COUNT[@TIME]", text);
+  if (cursor.skip("@")) SPUR_CHECK(parse_time_limit(cursor.rest()));
+  options.hints.insert("--switches is met by any nodes: Spur takes them all to be under one switch");
+  return {};
+}
+
+Status profile(JobOptions& options, std::string_view text) {
+  if (!equal_ignoring_case(text, "none"))
+    options.hints.insert("--profile records nothing: `spur why` and sacct show what a job used");
   return {};
 }
 

@@ -4,9 +4,11 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "cli/host_file.hpp"
 #include "cli/submit/job_option_values.hpp"
 #include "model/failure.hpp"
 #include "model/limits.hpp"
+#include "syntax/hostlist.hpp"
 
 namespace spur::cli {
 namespace {
@@ -119,6 +121,35 @@ Status apply_job_option(const Option<JobOptions>& row, std::string_view value, S
   return {};
 }
 
+Status apply_host_file(JobOptions& options) {
+  const std::string path = environment_variable("SLURM_HOSTFILE").value_or("");
+  pb::Resources& resources = options.resources();
+  if (path.empty() || resources.has_node_list()) return {};
+  const Result<std::vector<std::string>> all = read_host_file(path);
+  if (!all) return fail_in("SLURM_HOSTFILE", all.error());
+  const std::span<const std::string> left =
+      std::span(*all).subspan(std::min(options.host_file_names_used, all->size()));
+  // In a job, the environment holds the count of the job's tasks.
+  const auto count = options.sources.find("ntasks");
+  const bool is_counted = count != options.sources.end() && count->second != Source::kEnvironment;
+  const std::size_t tasks = is_counted ? resources.tasks() : left.size();
+  if (left.empty() || tasks > left.size()) return fail("SLURM_HOSTFILE: {} has fewer names than there are tasks", path);
+  resources.set_node_list(fold_hosts(std::vector(left.begin(), left.first(tasks).end())));
+  resources.mutable_distribution()->set_method(pb::Distribution::ARBITRARY);
+  options.host_file_names_used += tasks;
+  return {};
+}
+
+Status check_gpu_forms(const pb::Resources& resources, const Invocation& invocation) {
+  const auto& terms = resources.gres();
+  const bool per_node = resources.has_gpus_per_node() || std::any_of(terms.begin(), terms.end(), is_gpu_term);
+  const std::array forms{per_node, resources.has_gpus(), resources.has_gpus_per_task()};
+  if (!invocation.through_spur || std::count(forms.begin(), forms.end(), true) < 2) return {};
+  return fail(Error{.message = std::string(kInvalidGres),
+                    .cause = "GPUs are asked for in more than one way",
+                    .cure = "keep one of --gpus, --gpus-per-node (or --gres=gpu) and --gpus-per-task"});
+}
+
 void start_next_component(JobOptions& options) {
   pb::Resources handed_on;
   const pb::Resources& last = options.resources();
@@ -128,6 +159,7 @@ void start_next_component(JobOptions& options) {
   options.spec().clear_partitions();
   options.spec().clear_licenses();
   options.gpu_bind.reset();
+  options.hints.clear();
   options.sources.clear();
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,6 +38,8 @@ struct JobOptions {
   std::optional<std::uint32_t> uid;
   std::optional<std::uint32_t> gid;
   std::string clusters;
+  std::set<std::string_view> hints;      // What the user should know about the options' effect.
+  std::size_t host_file_names_used = 0;  // By this component and those before it.
 
   // Where each of this component's options came from, by long name. The command's own rows are here too.
   std::map<std::string_view, Source> sources;
@@ -53,6 +56,12 @@ std::vector<Option<JobOptions>> shared_job_options(JobCommand command);
 // Applies a shared row. It displaces a rival from a weaker source, as --mem does --mem-per-cpu and --gpus does
 // --gpus-per-task, and fails if one source gives two kinds of memory or CPU count.
 Status apply_job_option(const Option<JobOptions>& row, std::string_view value, Source source, JobOptions& options);
+
+// Lays the tasks out as SLURM_HOSTFILE says, unless --nodelist is given. Components take its names one after another.
+Status apply_host_file(JobOptions& options);
+
+// Under the name `spur`, GPUs are asked for in one way. Slurm's names allow several that agree.
+Status check_gpu_forms(const pb::Resources& resources, const Invocation& invocation);
 
 // Forgets `sources`, and what a heterogeneous job's component does not hand on to the next: its size and its partition.
 void start_next_component(JobOptions& options);
@@ -107,6 +116,7 @@ class JobOptionTable {
       start_next_component(settings);
       SPUR_CHECK(apply(environment, Source::kEnvironment, settings));
       SPUR_CHECK(apply(part.options, Source::kCommandLine, settings));
+      SPUR_CHECK(apply_host_file(settings));
       components.push_back({settings, std::move(part.operands)});
     }
     return components;

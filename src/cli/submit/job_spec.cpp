@@ -19,7 +19,8 @@ Status check_tasks(pb::Resources& resources, const Invocation& invocation) {
     return fail("--ntasks-per-gpu is mutually exclusive with --gpus-per-task and --ntasks-per-node");
   }
   if (resources.distribution().method() == pb::Distribution::ARBITRARY) {
-    if (!resources.has_node_list()) return fail("--distribution=arbitrary needs --nodelist or --nodefile");
+    if (!resources.has_node_list())
+      return fail("--distribution=arbitrary needs --nodelist, --nodefile or SLURM_HOSTFILE");
     const std::size_t names = SPUR_TRY(expand_hosts(resources.node_list())).size();
     if (!resources.has_tasks()) resources.set_tasks(static_cast<std::uint32_t>(names));
   }
@@ -61,7 +62,9 @@ std::string absolute_folder(const std::filesystem::path& here, const std::filesy
 
 Status finish_spec(JobOptions& options, const Invocation& invocation, std::string_view command) {
   pb::JobSpec& spec = options.spec();
+  SPUR_CHECK(check_gpu_forms(options.resources(), invocation));
   SPUR_CHECK(check_tasks(options.resources(), invocation));
+  for (const std::string_view hint : options.hints) print_hint(invocation, hint);
   SPUR_CHECK(tidy_hosts(options.resources()));
   if (spec.time_limit_minutes() != 0 && spec.min_time_minutes() > spec.time_limit_minutes()) {
     return fail("--time-min is more than --time");

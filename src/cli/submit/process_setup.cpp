@@ -4,31 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-
 #include "base/host.hpp"
 #include "base/text.hpp"
 #include "cli/submit/job_options.hpp"
 #include "model/limits.hpp"
+#include "syntax/resource_limits.hpp"
 
 namespace spur::cli {
 namespace {
-
-struct NamedLimit {
-  std::string_view name;
-  int resource = 0;
-};
-
-constexpr std::array<NamedLimit, 10> kNamedLimits{{{"AS", RLIMIT_AS},
-                                                   {"CORE", RLIMIT_CORE},
-                                                   {"CPU", RLIMIT_CPU},
-                                                   {"DATA", RLIMIT_DATA},
-                                                   {"FSIZE", RLIMIT_FSIZE},
-                                                   {"MEMLOCK", RLIMIT_MEMLOCK},
-                                                   {"NOFILE", RLIMIT_NOFILE},
-                                                   {"NPROC", RLIMIT_NPROC},
-                                                   {"RSS", RLIMIT_RSS},
-                                                   {"STACK", RLIMIT_STACK}}};
 
 struct ExportChoice {
   bool all = false;
@@ -93,20 +76,18 @@ Environment exported_part(const Environment& whole, const ExportChoice& choice) 
   return Environment(packed);
 }
 
-Status capture_limits(std::string_view list, pb::ProcessSetup& process) {
-  std::vector<std::string> names = split_list(to_upper(list));
-  const bool all = names.empty() || std::erase(names, "ALL") > 0;
-  std::erase(names, "NONE");
-  for (const NamedLimit& limit : kNamedLimits) {
+Status capture_limits(const std::optional<std::string>& list, pb::ProcessSetup& process) {
+  const Result<std::set<int>> named = parse_resource_limits(list.value_or("").empty() ? "ALL" : *list);
+  if (!named) return fail(Error{.message = "Invalid --propagate specification", .cause = named.error().message});
+  process.set_limits_chosen(list.has_value());
+  for (const int resource : *named) {
     rlimit own{};
-    if ((std::erase(names, limit.name) == 0 && !all) || ::getrlimit(limit.resource, &own) != 0) continue;
+    if (::getrlimit(resource, &own) != 0) continue;
     pb::ResourceLimit& passed = *process.add_limits();
-    passed.set_resource(limit.resource);
+    passed.set_resource(resource);
     passed.set_soft(own.rlim_cur);
   }
-  if (names.empty()) return {};
-  return fail(Error{.message = "Invalid --propagate specification",
-                    .cause = fmt::format("'{}' is not the name of a resource limit", names.front())});
+  return {};
 }
 
 mode_t own_umask() {
@@ -150,7 +131,7 @@ Result<pb::ProcessSetup> capture_process(const JobOptions& options, JobCommand c
   }
   process.set_login_environment(batch && !choice.all && !choice.nil);
   process.set_umask(own_umask());
-  SPUR_CHECK(capture_limits(options.propagated.value_or("ALL"), process));
+  SPUR_CHECK(capture_limits(options.propagated, process));
   return process;
 }
 

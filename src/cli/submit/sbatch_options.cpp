@@ -138,6 +138,7 @@ Result<std::vector<SbatchOptions>> SbatchSources::settle(std::string_view script
     }
     SPUR_CHECK(table_.apply(environment_, Source::kEnvironment, options));
     if (i < typed_.size()) SPUR_CHECK(table_.apply(typed_[i].options, Source::kCommandLine, options));
+    SPUR_CHECK(apply_host_file(options));
     components.push_back(options);
   }
   return components;

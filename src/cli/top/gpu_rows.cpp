@@ -47,7 +47,7 @@ void fill_use(Row& row, std::optional<std::uint32_t> percent, bool bars) {
 }
 
 void fill_job(Row& row, const pb::GpuUse::Holder& holder, Time now) {
-  row[kJob] = {holder.shown_id()};
+  row[kJob] = holder.job() == 0 ? Styled{"private", Tone::kFaint} : Styled{holder.shown_id()};
   row[kUser] = {holder.user()};
   row[kName] = {holder.name()};
   row[kTime] = {short_duration(Seconds{std::max<std::int64_t>(to_epoch(now) - holder.start_time(), 0)})};

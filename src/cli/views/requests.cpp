@@ -66,6 +66,18 @@ bool names_tasks(const pb::JobFilter& filter) {
   return std::any_of(filter.jobs().begin(), filter.jobs().end(), [](const auto& id) { return !id.tasks().empty(); });
 }
 
+void append_page(pb::NodeList& all, pb::NodeList page) {
+  const auto first = static_cast<std::uint32_t>(all.nodes_size());
+  for (pb::NodeInfo& node : *page.mutable_nodes()) all.mutable_nodes()->Add(std::move(node));
+  for (const pb::PartitionInfo& part : page.partitions()) {
+    for (pb::PartitionInfo& whole : *all.mutable_partitions()) {
+      if (whole.partition().name() != part.partition().name()) continue;
+      for (const std::uint32_t node : part.nodes()) whole.add_nodes(first + node);
+    }
+  }
+  all.set_next(page.next());
+}
+
 }  // namespace
 
 Status visit_queue(ControllerClient& controller, pb::ListJobs query, View& view, const JobVisitor& visit) {
@@ -85,13 +97,17 @@ Status visit_history(ControllerClient& controller, pb::ListHistory query, View& 
   return visit_pages(controller, request, *request.mutable_list_history(), view, visit);
 }
 
-Result<pb::NodeList> fetch_nodes(ControllerClient& controller, bool with_hidden, View& view) {
+Result<pb::NodeList> fetch_nodes(ControllerClient& controller, pb::ListNodes query, View& view) {
   pb::Request request;
-  request.mutable_list_nodes()->set_with_hidden(with_hidden);
-  pb::Reply reply = SPUR_TRY(controller.call(std::move(request)));
-  view.now = from_epoch(reply.nodes().now());
-  view.cluster = reply.nodes().cluster();
-  return std::move(*reply.mutable_nodes());
+  *request.mutable_list_nodes() = std::move(query);
+  pb::NodeList all = std::move(*SPUR_TRY(controller.call(request)).mutable_nodes());
+  while (!all.next().empty()) {
+    request.mutable_list_nodes()->set_after(all.next());
+    append_page(all, std::move(*SPUR_TRY(controller.call(request)).mutable_nodes()));
+  }
+  view.now = from_epoch(all.now());
+  view.cluster = all.cluster();
+  return all;
 }
 
 Result<pb::ReservationList> fetch_reservations(ControllerClient& controller, View& view) {

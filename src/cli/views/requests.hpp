@@ -14,7 +14,7 @@ using JobVisitor = std::function<void(const pb::JobInfo&)>;
 Status visit_queue(ControllerClient& controller, pb::ListJobs query, View& view, const JobVisitor& visit);
 Status visit_history(ControllerClient& controller, pb::ListHistory query, View& view, const JobVisitor& visit);
 
-Result<pb::NodeList> fetch_nodes(ControllerClient& controller, bool with_hidden, View& view);
+Result<pb::NodeList> fetch_nodes(ControllerClient& controller, pb::ListNodes query, View& view);
 Result<pb::ReservationList> fetch_reservations(ControllerClient& controller, View& view);
 Result<std::string> fetch_script(ControllerClient& controller, std::uint32_t job);
 Result<pb::Acted> act_on_jobs(ControllerClient& controller, pb::ActOnJobs order);

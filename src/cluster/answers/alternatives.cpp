@@ -31,9 +31,11 @@ std::vector<Edit> lifts_for(const State& state, std::span<const pb::JobRecord> c
   const auto any = [&](auto test) { return std::any_of(components.begin(), components.end(), test); };
   const std::int64_t now = to_epoch(state.now);
   std::vector<Edit> lifts;
-  if (any([](const pb::JobRecord& it) { return it.hold() == pb::HELD_BY_ADMIN; })) {
+  if (any([](const pb::JobRecord& it) { return is_admin_hold(it.hold()); })) {
     lifts.push_back({Alternative::RELEASE, "a release by an administrator"});
-  } else if (any([](const pb::JobRecord& it) { return it.hold() == pb::HELD_BY_USER; })) {
+  } else if (any([](const pb::JobRecord& it) {
+               return it.hold() != pb::NOT_HELD && it.hold() != pb::HELD_FOR_RESERVATION;
+             })) {
     lifts.push_back({Alternative::RELEASE, "no hold"});
   }
   if (any([](const pb::JobRecord& it) { return !it.dependencies().list().empty(); }))
@@ -72,9 +74,21 @@ std::string command_for(const pb::JobRecord& job, std::span<const Edit> edits) {
   return join(commands, " && ");
 }
 
+// A default is as much a part of what keeps the job waiting as a figure that it gave, and can be lowered too.
+pb::JobRecord with_default_memory(pb::JobRecord job) {
+  job.mutable_spec()->mutable_resources()->MergeFrom(job.default_memory());
+  return job;
+}
+
+bool has_same_memory(const pb::Resources& a, const pb::Resources& b) {
+  return a.memory_case() == b.memory_case() && a.memory_per_node_mb() == b.memory_per_node_mb() &&
+         a.memory_per_cpu_mb() == b.memory_per_cpu_mb() && a.memory_per_gpu_mb() == b.memory_per_gpu_mb();
+}
+
 class Search {
  public:
-  Search(Inquiry& inquiry, const Caller& caller) : inquiry_(inquiry), job_(inquiry.job()), caller_(caller) {
+  Search(Inquiry& inquiry, const Caller& caller)
+      : inquiry_(inquiry), job_(with_default_memory(inquiry.job())), caller_(caller) {
     State& state = inquiry.state;
     for (const Job* component : state.components(state.jobs.at(JobId{job_.id()}))) {
       if (component->id() == JobId{job_.id()}) as_it_is_.changed = as_it_is_.components.size();
@@ -116,6 +130,7 @@ class Search {
 
  private:
   std::vector<std::string> other_partitions() const {
+    if (inquiry_.visibility.hidden().partitions) return {};
     const std::vector<std::string> own = split_list(job_.spec().partitions());
     std::vector<std::string> names;
     for (const Pool& pool : inquiry_.state.pools) {
@@ -128,7 +143,7 @@ class Search {
   // Those of which something is free.
   std::vector<std::string> other_types() const {
     const pb::Gres* own = gpu_request(job_.spec().resources());
-    if (own == nullptr || own->type().empty()) return {};
+    if (own == nullptr || own->type().empty() || inquiry_.visibility.hidden().nodes) return {};
     std::set<std::string> types;
     for (const Machine& machine : inquiry_.state.scheduler.machines()) {
       for (int index = 0; machine.in_service && index < machine.hardware.gpus_size(); ++index) {
@@ -141,10 +156,9 @@ class Search {
   }
 
   // Only the caller's groups are known. Another's job keeps the rights that it was admitted with, and gains none.
-  Caller applicant(const Proposal& proposal) const {
+  Caller applicant() const {
     if (caller_.uid == job_.uid()) return caller_;
-    if (proposal.partition.empty()) return {.uid = inquiry_.state.identity.uid};
-    return {.uid = job_.uid(), .gid = job_.gid(), .user = job_.user()};
+    return {.uid = job_.uid(), .gid = job_.gid(), .user = job_.user(), .machine = caller_.machine};
   }
 
   std::optional<Trials::Start> try_out(Proposal proposal) {
@@ -154,7 +168,10 @@ class Search {
     shared.notch(Dial::kTime) = proposal.notch(Dial::kTime);
     for (pb::JobRecord& component : candidate.components)
       *component.mutable_spec() = (component.id() == job_.id() ? proposal : shared).applied_to(component.spec());
-    return inquiry_.trials.start(applicant(proposal), std::move(candidate));
+    pb::Resources& asked = *candidate.components.at(candidate.changed).mutable_spec()->mutable_resources();
+    if (has_same_memory(asked, job_.default_memory())) asked.clear_memory();
+    candidate.keeps_partitions = proposal.partition.empty();
+    return inquiry_.trials.start(applicant(), std::move(candidate));
   }
 
   bool offer(const Proposal& proposal) {
@@ -206,7 +223,7 @@ class Search {
   }
 
   Inquiry& inquiry_;
-  const pb::JobRecord& job_;
+  const pb::JobRecord job_;
   const Caller& caller_;
   Trials::Candidate as_it_is_;
   std::vector<Edit> lifts_;

@@ -105,6 +105,23 @@ void explain_record(Inquiry& inquiry, Job& job, const pb::JobSelector& selector)
 }
 
 }  // namespace
+
+void hide_private_blockers(const PrivateData& hidden, pb::Wait& wait) {
+  for (pb::Blocker& blocker : *wait.mutable_blockers()) {
+    const pb::Blocker::Kind kind = blocker.kind();
+    const bool is_of_room = kind == pb::Blocker::RESOURCES || kind == pb::Blocker::NODES;
+    const bool is_of_booking = kind == pb::Blocker::RESERVATION && !blocker.text().starts_with("its reservation");
+    std::string text;
+    if (is_of_room && hidden.nodes) text = "the nodes that it could use have no room for it now";
+    if (kind == pb::Blocker::PARTITION && hidden.partitions) text = "its partition cannot start it as it is";
+    if (is_of_booking && (hidden.reservations || hidden.nodes)) text = "nodes that it needs are reserved";
+    if (text.empty()) continue;
+    blocker.Clear();
+    blocker.set_kind(kind);
+    blocker.set_text(std::move(text));
+  }
+}
+
 }  // namespace answers
 
 Answer explain_job(State& state, const Call& call) {
@@ -113,16 +130,22 @@ Answer explain_job(State& state, const Call& call) {
   pb::Explanation& explanation = *reply.mutable_explanation();
   explanation.set_now(to_epoch(state.now));
   answers::Trials trials(state);
-  const std::vector<Job*> jobs = answers::waiting_records(state, selector);
+  const Visibility visibility(state, call.caller);
+  std::vector<Job*> jobs = answers::waiting_records(state, selector);
+  std::erase_if(jobs, [&](const Job* job) { return !sees_job(visibility, *job); });
   for (Job* job : jobs) {
-    answers::Inquiry inquiry{state, trials, *explanation.add_waits()};
+    answers::Inquiry inquiry{state, visibility, trials, *explanation.add_waits()};
     answers::explain_record(inquiry, *job, selector);
   }
   // These come last, because they may use up the allowance.
   for (pb::Wait& wait : *explanation.mutable_waits()) {
-    answers::Inquiry inquiry{state, trials, wait};
+    answers::Inquiry inquiry{state, visibility, trials, wait};
     answers::add_alternatives(inquiry, call.caller);
     if (wait.job().has_het() && !wait.alternatives().empty()) break;
+  }
+  for (pb::Wait& wait : *explanation.mutable_waits()) {
+    answers::hide_private_blockers(visibility.hidden(), wait);
+    visibility.conceal(*wait.mutable_job());
   }
   for (Job* job : jobs) job->pack();
   explanation.set_cut_short(trials.gave_up());

@@ -9,6 +9,7 @@
 #include "cluster/queueing.hpp"
 #include "cluster/requests.hpp"
 #include "cluster/terms.hpp"
+#include "model/capacity.hpp"
 #include "scheduler/node_fit.hpp"
 
 namespace spur {
@@ -103,12 +104,13 @@ class Stocktaking {
       const bool is_open = pool.partition.state() == pb::Partition::UP && is_within_reach(machine);
       nodes_[id] |= is_open;
       const pb::Hardware& hardware = machine.hardware;
-      const std::uint32_t idle_cpus = hardware.cpus() - std::min(hardware.cpus(), machine.load.busy_cpus());
+      const std::uint32_t idle_cpus =
+          effective_cpus(hardware) - std::min(effective_cpus(hardware), machine.load.busy_cpus());
       add_stock(*entry.mutable_nodes(), 1, machine.holdings.empty() ? 1 : 0, is_open);
-      add_stock(*entry.mutable_cpus(), hardware.cpus(), idle_cpus, is_open);
-      add_stock(*entry.mutable_memory_mb(), hardware.memory_mb(), free_memory_mb(machine), is_open);
+      add_stock(*entry.mutable_cpus(), effective_cpus(hardware), idle_cpus, is_open);
+      add_stock(*entry.mutable_memory_mb(), effective_memory_mb(hardware), free_memory_mb(machine), is_open);
       // Where jobs share CPUs, the busy ones may be had too.
-      if (is_open) cpus.add(pool.partition.always_share_cpus() ? hardware.cpus() : idle_cpus);
+      if (is_open) cpus.add(pool.partition.always_share_cpus() ? effective_cpus(hardware) : idle_cpus);
 
       std::map<std::string_view, std::uint32_t> idle_here;
       for (int index = 0; index < hardware.gpus_size(); ++index) {
@@ -239,6 +241,8 @@ Answer list_free(State& state, const Call& call) {
   constexpr int kMostGpuTypes = 64;
   const pb::ListFree& request = call.request.list_free();
   const pb::JobSpec& asked = request.job();
+  if (const Visibility visibility(state, call.caller); visibility.hidden().nodes || visibility.hidden().partitions)
+    return denied("PrivateData hides the nodes or the partitions");
   SPUR_CHECK(check_spec(asked));
   SPUR_CHECK(check_names(state, asked.resources()));
   SPUR_CHECK(named_reservation(state, asked));

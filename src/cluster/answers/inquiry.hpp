@@ -24,6 +24,7 @@ struct Inquiry {
   }
 
   State& state;
+  const Visibility& visibility;
   Trials& trials;
   pb::Wait& wait;
   std::set<JobId> holders;
@@ -50,6 +51,9 @@ std::uint64_t note_jobs_ahead(Inquiry& inquiry, const Line& line, std::span<cons
 void add_rivals(Inquiry& inquiry);
 // 0 where the scheduler cannot tell.
 std::int64_t expected_start_of(const State& state, const Slot* slot);
+
+// explanations.cpp: a blocker that tells of private nodes, partitions or reservations keeps only its kind.
+void hide_private_blockers(const PrivateData& hidden, pb::Wait& wait);
 
 // alternatives.cpp
 void add_alternatives(Inquiry& inquiry, const Caller& caller);

@@ -118,9 +118,11 @@ std::string Offers::obstacle_to(const Wish& wish) {
   if (!trials_.spend(wish.pool->nodes->size())) return {};
   if (const Status admitted = admit(state_, caller_, job); !admitted)
     return admitted.error().cause.empty() ? admitted.error().message : admitted.error().cause;
-  Inquiry inquiry{state_, trials_, wait};
+  const Visibility visibility(state_, caller_);
+  Inquiry inquiry{state_, visibility, trials_, wait};
   add_own_blockers(inquiry);
   add_partition_blockers(inquiry);
+  hide_private_blockers(visibility.hidden(), wait);
   std::vector<std::string> texts;
   for (const pb::Blocker& blocker : wait.blockers()) texts.push_back(blocker.text());
   return join(texts, "; ");

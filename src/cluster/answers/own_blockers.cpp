@@ -6,6 +6,7 @@
 #include "cluster/answers/inquiry.hpp"
 #include "cluster/arrays.hpp"
 #include "cluster/queueing.hpp"
+#include "cluster/selection.hpp"
 #include "cluster/terms.hpp"
 #include "syntax/job_ids.hpp"
 #include "syntax/plain_words.hpp"
@@ -33,6 +34,16 @@ void add_hold(Inquiry& inquiry) {
   if (job.hold() == pb::HELD_BY_USER) inquiry.add_blocker(pb::Blocker::HOLD, "it is held by its user");
   if (job.hold() == pb::HELD_BY_ADMIN)
     inquiry.add_blocker(pb::Blocker::HOLD, "it is held by an administrator", "only one of them can release it");
+  if (job.hold() == pb::HELD_FOR_PROLOG)
+    inquiry.add_blocker(pb::Blocker::HOLD, "it is held, because a node's prolog failed for it");
+  if (job.hold() == pb::HELD_FOR_EXIT_CODE)
+    inquiry.add_blocker(pb::Blocker::HOLD, "it is held after a special exit (RequeueExitHold)");
+  if (job.hold() == pb::HELD_FOR_LAUNCHES) {
+    inquiry.add_blocker(pb::Blocker::HOLD,
+                        fmt::format("it is held, because its launch failed {} in a row: {}",
+                                    spoken_count(job.failed_launches(), "time"), job.earlier_failure()),
+                        "only an administrator can release it");
+  }
   if (job.hold() == pb::HELD_FOR_RESERVATION) {
     inquiry.add_blocker(pb::Blocker::HOLD, "it is held, because its reservation was deleted",
                         "give it another with `scontrol update ReservationName=`, or none");
@@ -114,7 +125,10 @@ void add_dependency(Inquiry& inquiry, const pb::Dependency& dependency) {
   }
   if (dependency.has_array_task()) task = dependency.array_task();
   const std::string id = task ? fmt::format("{}_{}", dependency.job(), *task) : std::to_string(dependency.job());
-  const Standing standing = standing_of(inquiry.state, JobId{dependency.job()}, task);
+  const JobId awaited{dependency.job()};
+  const bool is_hidden = inquiry.visibility.hidden().jobs && !sees_any_of(inquiry.state, awaited, inquiry.visibility);
+  const Standing standing = is_hidden ? Standing{"it is not among the jobs that you can see in the queue"}
+                                      : standing_of(inquiry.state, awaited, task);
   const std::string_view event = kAwaitedEvents.at(dependency.kind());
   const Minutes delay{dependency.delay_minutes()};
   const std::string lead = delay == Minutes{0} ? "first" : spoken_duration(delay) + " before it";
@@ -153,7 +167,9 @@ void add_delay(Inquiry& inquiry, pb::Blocker::Kind kind, std::string_view text, 
 void add_begin_time(Inquiry& inquiry) {
   const pb::JobRecord& job = inquiry.job();
   if (job.eligible_time() > job.spec().begin_time())
-    return add_delay(inquiry, pb::Blocker::BEGIN_TIME, "it was requeued, and may start again in", job.eligible_time());
+    return add_delay(inquiry, pb::Blocker::BEGIN_TIME,
+                     fmt::format("it was {}, and may start again in", job.was_preempted() ? "preempted" : "requeued"),
+                     job.eligible_time());
   add_delay(inquiry, pb::Blocker::BEGIN_TIME,
             job.spec().cron_schedule().empty() ? "its begin time is in" : "its crontab has it run next in",
             job.spec().begin_time());

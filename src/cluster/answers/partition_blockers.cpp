@@ -25,8 +25,8 @@ void add_rule_blockers(Inquiry& inquiry, const Pool& pool) {
   const Terms terms = terms_of(inquiry.state, job, &pool);
   if (const std::optional<Objection> objection = objection_to(inquiry.state, job, terms, pool))
     inquiry.add_blocker(pb::Blocker::PARTITION, objection->error.cause, objection->error.cure);
-  if (exceeds_time_limit(job, terms, partition)) {
-    const std::uint32_t asked = time_limit_in(job.spec(), partition);
+  if (exceeds_time_limit(inquiry.state, job, terms, pool)) {
+    const std::uint32_t asked = time_limit_in(inquiry.state, job, pool);
     pb::Blocker& blocker = add(fmt::format("allows a time limit of {}, and it asks for {}",
                                            spoken_duration(Minutes{partition.max_time_minutes()}),
                                            asked == 0 ? "none" : spoken_duration(Minutes{asked})));
@@ -125,9 +125,10 @@ void add_partition_blockers(Inquiry& inquiry) {
   const std::string& partitions = inquiry.job().spec().partitions();
   pb::Wait apart;
   *apart.mutable_job() = inquiry.job();
-  Inquiry within{inquiry.state, inquiry.trials, apart};
+  Inquiry within{inquiry.state, inquiry.visibility, inquiry.trials, apart};
   Blockers all;
-  for (const std::string& name : split_list(partitions)) {
+  for (const std::string_view open : partitions_open_to(inquiry.job())) {
+    const std::string name(open);
     const Pool* pool = inquiry.state.find_pool(name);
     if (pool == nullptr) {
       within.add_blocker(pb::Blocker::PARTITION, fmt::format("partition '{}' is gone", name));

@@ -45,6 +45,7 @@ Result<std::vector<NamedPool>> pools_named(const State& state, const std::string
 }
 
 std::string partition_choices(const State& state) {
+  if (state.policy().private_data.partitions) return "ask an administrator which partitions there are";
   std::vector<std::string> names;
   for (const Pool& pool : state.pools) {
     if (!pool.partition.hidden()) names.push_back(pool.partition.name());

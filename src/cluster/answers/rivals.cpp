@@ -3,6 +3,7 @@
 
 #include "cluster/answers/inquiry.hpp"
 #include "cluster/answers/proposal.hpp"
+#include "cluster/selection.hpp"
 #include "syntax/hostlist.hpp"
 #include "syntax/job_ids.hpp"
 #include "syntax/plain_words.hpp"
@@ -18,9 +19,11 @@ std::string id_of(const State& state, JobId id) {
   return state.jobs.at(id).glance([](const pb::JobRecord& job) { return format_job_id(job); });
 }
 
-// The few that come first.
+// The few that come first, of those that the caller may see.
 template <class Order>
-std::vector<JobId> foremost(std::vector<std::pair<Order, JobId>> jobs) {
+std::vector<JobId> foremost(const Inquiry& inquiry, std::vector<std::pair<Order, JobId>> jobs) {
+  std::erase_if(jobs,
+                [&](const auto& job) { return !sees_job(inquiry.visibility, inquiry.state.jobs.at(job.second)); });
   const std::size_t count = std::min(jobs.size(), kMostRivalsNamed);
   std::partial_sort(jobs.begin(), jobs.begin() + count, jobs.end());
   std::vector<JobId> ids;
@@ -29,20 +32,20 @@ std::vector<JobId> foremost(std::vector<std::pair<Order, JobId>> jobs) {
   return ids;
 }
 
-std::vector<JobId> first_to_end(const State& state, const std::set<JobId>& holders) {
+std::vector<JobId> first_to_end(const Inquiry& inquiry, const std::set<JobId>& holders) {
   std::vector<std::pair<Time, JobId>> jobs;
   for (const JobId id : holders) {
-    const std::int64_t end = state.jobs.at(id).record().end_time();
+    const std::int64_t end = inquiry.state.jobs.at(id).record().end_time();
     jobs.emplace_back(end == 0 ? Time::max() : from_epoch(end), id);
   }
-  return foremost(std::move(jobs));
+  return foremost(inquiry, std::move(jobs));
 }
 
-std::vector<JobId> first_in_line(const std::map<JobId, Place>& ahead) {
+std::vector<JobId> first_in_line(const Inquiry& inquiry, const std::map<JobId, Place>& ahead) {
   std::vector<std::pair<Place, JobId>> jobs;
   jobs.reserve(ahead.size());
   for (const auto& [id, place] : ahead) jobs.emplace_back(place, id);
-  return foremost(std::move(jobs));
+  return foremost(inquiry, std::move(jobs));
 }
 
 // A job that a limit bars holds nobody up.
@@ -87,12 +90,13 @@ void add_preemption(Inquiry& inquiry) {
   for (const JobId id : inquiry.holders) {
     const pb::JobRecord& job = inquiry.state.jobs.at(id).record();
     if (!job.has_preemption() || JobId{job.preemption().by_job()} != inquiry.leader()) continue;
-    if (++victims <= kMostRivalsNamed) blocker.add_jobs(format_job_id(job));
+    if (++victims <= kMostRivalsNamed && inquiry.visibility.sees_job(job)) blocker.add_jobs(format_job_id(job));
     blocker.set_until(std::max(blocker.until(), job.preemption().deadline()));
   }
   if (victims == 0) return;
   blocker.set_kind(pb::Blocker::PREEMPTION);
-  blocker.set_text(victims == 1 ? fmt::format("job {} is being preempted for it, and has yet to leave", blocker.jobs(0))
+  const std::string one = blocker.jobs().empty() ? "a job" : "job " + blocker.jobs(0);
+  blocker.set_text(victims == 1 ? fmt::format("{} is being preempted for it, and has yet to leave", one)
                                 : fmt::format("{} jobs are being preempted for it, and have yet to leave", victims));
   *inquiry.wait.add_blockers() = std::move(blocker);
 }
@@ -111,7 +115,7 @@ void note_holders(Inquiry& inquiry, std::span<const NodeId> nodes, const Holding
       if (holds(id, holding)) found.insert(id);
     }
   }
-  for (const JobId id : first_to_end(inquiry.state, found)) blocker.add_jobs(id_of(inquiry.state, id));
+  for (const JobId id : first_to_end(inquiry, found)) blocker.add_jobs(id_of(inquiry.state, id));
   inquiry.holders.merge(found);
 }
 
@@ -141,7 +145,7 @@ std::uint64_t note_jobs_ahead(Inquiry& inquiry, const Line& line, std::span<cons
   if (found.size() >= kMostRivalsCounted) inquiry.wait.set_counts_cut_short(true);
   std::uint64_t jobs = 0;
   for (const auto& [id, place] : found) jobs += queue.find(id)->tasks;
-  for (const JobId id : first_in_line(found)) blocker.add_jobs(id_of(inquiry.state, id));
+  for (const JobId id : first_in_line(inquiry, found)) blocker.add_jobs(id_of(inquiry.state, id));
   inquiry.ahead.merge(found);
   return jobs;
 }
@@ -150,10 +154,10 @@ void add_rivals(Inquiry& inquiry) {
   State& state = inquiry.state;
   add_preemption(inquiry);
   inquiry.wait.set_holder_count(inquiry.holders.size());
-  for (const JobId id : first_to_end(state, inquiry.holders))
+  for (const JobId id : first_to_end(inquiry, inquiry.holders))
     describe_rival(state.jobs.at(id).record(), *inquiry.wait.add_holders());
   inquiry.wait.set_ahead_count(inquiry.ahead.size());
-  for (const JobId id : first_in_line(inquiry.ahead)) {
+  for (const JobId id : first_in_line(inquiry, inquiry.ahead)) {
     pb::Rival& rival = *inquiry.wait.add_ahead();
     state.jobs.at(id).glance([&](const pb::JobRecord& job) { describe_rival(job, rival); });
     rival.set_priority(state.scheduler.queue().priority_of(*state.scheduler.queue().find(id)));

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/text.hpp"
+#include "model/capacity.hpp"
 #include "model/tres.hpp"
 #include "scheduler/machine.hpp"
 
@@ -19,7 +20,8 @@ inline std::uint32_t free_shards(const Machine& machine, int gpu) {
 }
 
 inline std::uint64_t free_memory_mb(const Machine& machine) {
-  return machine.hardware.memory_mb() - std::min(machine.hardware.memory_mb(), machine.load.memory_mb());
+  return effective_memory_mb(machine.hardware) -
+         std::min(effective_memory_mb(machine.hardware), machine.load.memory_mb());
 }
 
 // The name that model/tres.hpp has for it.

@@ -23,12 +23,16 @@ bool Trials::spend(std::size_t work) {
 
 std::optional<Trials::Start> Trials::start(const Caller& caller, Candidate candidate) {
   pb::JobRecord& job = candidate.components.at(candidate.changed);
-  if (!spend(kWorkOfTrial) || !admit(state_, caller, job)) return std::nullopt;
+  if (!spend(kWorkOfTrial) ||
+      !admit(state_, caller, job,
+             {.partitions = !candidate.keeps_partitions, .reservation = !candidate.keeps_partitions}))
+    return std::nullopt;
   const pb::Reservation* reservation = reservation_of(state_, job.spec());
   if (reservation != nullptr && !reservation->flexible() && from_epoch(reservation->start_time()) > state_.now)
     return std::nullopt;
   if (candidate.components.size() > 1) return start_in_partition(candidate);
-  for (const std::string& partition : split_list(job.spec().partitions())) {
+  const std::vector<std::string_view> open = partitions_open_to(job);
+  for (const std::string& partition : std::vector<std::string>(open.begin(), open.end())) {
     job.mutable_spec()->set_partitions(partition);
     if (std::optional<Start> start = start_in_partition(candidate)) return start;
   }

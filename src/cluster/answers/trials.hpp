@@ -17,6 +17,7 @@ class Trials {
     std::vector<pb::JobRecord> components;
     std::size_t changed = 0;  // The one that has yet to be admitted.
     std::optional<JobId> in_place_of;
+    bool keeps_partitions = false;  // It is in them already, so it is not asked again whether it may enter.
   };
   struct Start {
     std::string partition;  // Of that component.

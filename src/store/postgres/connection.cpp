@@ -13,14 +13,16 @@ namespace {
 using PostgresResult = std::unique_ptr<PGresult, decltype(&::PQclear)>;
 
 constexpr int kBinaryFormat = 1;
+constexpr std::int64_t kForSession = 0;
+constexpr std::int64_t kForTransaction = 1;
 // Far below what the server allows in one value.
 constexpr std::size_t kBytesInStatement = 4U << 20U;
 constexpr std::size_t kRowsWorthFlushing = 100;
 
 // Each statement is planned once, perhaps while the tables are empty, and each is written for an index. The keepalives
-// let the server forget a controller that has vanished.
+// let the server forget a controller that has vanished. With ?1 = 1 they last for one transaction.
 constexpr Sql kSessionSettings = R"(
-    SELECT count(set_config(name, setting, false)) FROM (VALUES
+    SELECT count(set_config(name, setting, ?1 <> 0)) FROM (VALUES
       ('search_path', 'spur'), ('default_transaction_isolation', 'read committed'),
       ('statement_timeout', '0'), ('lock_timeout', '30s'), ('idle_in_transaction_session_timeout', '0'),
       ('tcp_keepalives_idle', '10'), ('tcp_keepalives_interval', '5'), ('tcp_keepalives_count', '4'),
@@ -75,18 +77,20 @@ Status Postgres::transaction(Mode mode, const std::function<Status()>& body) {
 }
 
 Status Postgres::begin(Mode mode) {
-  if (mode == Mode::kRead) return send("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-  SPUR_CHECK(send("BEGIN"));
+  SPUR_CHECK(send(mode == Mode::kRead ? Sql("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                                      : Sql("BEGIN ISOLATION LEVEL READ COMMITTED")));
+  if (is_pooled_) SPUR_CHECK(send(kSessionSettings, {kForTransaction}));
+  if (mode == Mode::kRead) return {};
   return send(mode == Mode::kWrite ? kSyncCommit : Sql("SET LOCAL synchronous_commit = off"));
 }
 
 Status Postgres::send(Sql sql, Values values, OnRow on_row) {
-  SPUR_CHECK(connect());
+  SPUR_CHECK(prepare_to_send());
   return enqueue(sql, 0, parameters_of(values), std::move(on_row));
 }
 
 Status Postgres::send_rows(Sql sql, const Rows& rows) {
-  SPUR_CHECK(connect());
+  SPUR_CHECK(prepare_to_send());
   for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
     for (std::size_t bytes = 0; end < rows.size() && bytes < kBytesInStatement; ++end) bytes += bytes_in(rows[end]);
     SPUR_CHECK(enqueue(sql, rows.width(), parameters_of(rows, first, end), nullptr));
@@ -97,7 +101,7 @@ Status Postgres::send_rows(Sql sql, const Rows& rows) {
 }
 
 Status Postgres::send_script(Sql statements) {
-  SPUR_CHECK(connect());
+  SPUR_CHECK(prepare_to_send());
   unanswered_.emplace_back();
   return check(libpq_.PQsendQueryParams(link_.get(), postgres_script(statements).c_str(), 0, nullptr, nullptr, nullptr,
                                         nullptr, kBinaryFormat));
@@ -109,6 +113,13 @@ Status Postgres::wait() {
   SPUR_CHECK(flush());
   const Status outcome = read_answers();
   return outcome ? outcome : end_session(outcome.error());
+}
+
+// Outside transaction(), the server takes all the statements up to a wait() as one transaction.
+Status Postgres::prepare_to_send() {
+  SPUR_CHECK(connect());
+  if (!is_pooled_ || transaction_ || !unanswered_.empty()) return {};
+  return enqueue(kSessionSettings, 0, parameters_of({kForTransaction}), nullptr);
 }
 
 Status Postgres::connect() {
@@ -127,8 +138,10 @@ Status Postgres::set_up_session() {
   libpq_.PQsetNoticeProcessor(
       link_.get(), [](void* /*unused*/, const char* /*notice*/) {}, nullptr);
   SPUR_CHECK(check(libpq_.PQsetnonblocking(link_.get(), 1) == 0 ? libpq_.PQenterPipelineMode(link_.get()) : 0));
-  SPUR_CHECK(enqueue(kSessionSettings, 0, {}, nullptr));
-  const auto check_server = [](const Row& row) -> Status {
+  is_pooled_ = true;
+  const auto check_server = [this](const Row& row) -> Status {
+    // A pooler makes up the process number that it tells a client.
+    is_pooled_ = row.integer(2) != libpq_.PQbackendPID(link_.get());
     if (row.blob(0) != "on") {
       return fail(Error{.message = "the database would lose jobs in a power cut",
                         .cause = "its server has fsync = off",
@@ -139,19 +152,15 @@ Status Postgres::set_up_session() {
     return fail(Error{.message = fmt::format("the database has the encoding {}", row.blob(1)),
                       .cure = "make one with `createdb --encoding UTF8 --template template0`"});
   };
-  SPUR_CHECK(enqueue("SELECT current_setting('fsync'), current_setting('server_encoding')", 0, {}, check_server));
+  SPUR_CHECK(enqueue("SELECT current_setting('fsync'), current_setting('server_encoding'), pg_backend_pid()::bigint", 0,
+                     {}, check_server));
+  SPUR_CHECK(wait());
+  if (!is_pooled_) SPUR_CHECK(enqueue(kSessionSettings, 0, parameters_of({kForSession}), nullptr));
   return wait();
 }
 
 Status Postgres::enqueue(Sql sql, std::size_t width, const Parameters& parameters, OnRow on_row) {
   const auto count = static_cast<int>(parameters.types.size());
-  std::string& name = prepared_[sql.text];
-  if (name.empty()) {
-    name = std::to_string(prepared_.size());
-    unanswered_.emplace_back();
-    SPUR_CHECK(check(libpq_.PQsendPrepare(link_.get(), name.c_str(), postgres_statement(sql, width).c_str(), count,
-                                          parameters.types.data())));
-  }
   std::vector<const char*> values;
   std::vector<int> lengths;
   for (int i = 0; i < count; ++i) {
@@ -159,6 +168,19 @@ Status Postgres::enqueue(Sql sql, std::size_t width, const Parameters& parameter
     lengths.push_back(static_cast<int>(parameters.bytes[i].size()));
   }
   const std::vector<int> formats(count, kBinaryFormat);
+  if (is_pooled_) {
+    unanswered_.push_back(std::move(on_row));
+    return check(libpq_.PQsendQueryParams(link_.get(), postgres_statement(sql, width).c_str(), count,
+                                          parameters.types.data(), values.data(), lengths.data(), formats.data(),
+                                          kBinaryFormat));
+  }
+  std::string& name = prepared_[sql.text];
+  if (name.empty()) {
+    name = std::to_string(prepared_.size());
+    unanswered_.emplace_back();
+    SPUR_CHECK(check(libpq_.PQsendPrepare(link_.get(), name.c_str(), postgres_statement(sql, width).c_str(), count,
+                                          parameters.types.data())));
+  }
   unanswered_.push_back(std::move(on_row));
   return check(libpq_.PQsendQueryPrepared(link_.get(), name.c_str(), count, values.data(), lengths.data(),
                                           formats.data(), kBinaryFormat));

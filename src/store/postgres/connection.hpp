@@ -35,6 +35,7 @@ class Postgres final : public Database {
   Status connect();
   Status set_up_session();
   Status begin(Mode mode);
+  Status prepare_to_send();
   Status enqueue(Sql sql, std::size_t width, const Parameters& parameters, OnRow on_row);
   Status flush();
   Status read_answers();
@@ -48,6 +49,8 @@ class Postgres final : public Database {
   Settings settings_;
   Server::Link link_;
   std::optional<Mode> transaction_;
+  // A pooler such as PgBouncer may give each transaction to another session, so nothing may be left in one.
+  bool is_pooled_ = false;
   std::unordered_map<const char*, std::string> prepared_;
   std::deque<OnRow> unanswered_;
 };

@@ -1,5 +1,6 @@
 #include "store/postgres/lease.hpp"
 
+#include "base/log.hpp"
 #include "store/postgres/tables.hpp"
 
 namespace spur::sql {
@@ -13,8 +14,22 @@ Status write_in_epoch(Database& writer, Epoch epoch, const std::function<Status(
   });
 }
 
-PostgresLease::PostgresLease(std::shared_ptr<Server> server)
-    : database_(std::move(server), {.purpose = "spurctld lease", .patience = Seconds{1}, .sync_patience = Seconds{5}}) {
+PostgresLease::PostgresLease(std::shared_ptr<Server> server, std::shared_ptr<const RecentCommits> recent)
+    : database_(std::move(server), {.purpose = "spurctld lease", .patience = Seconds{1}, .sync_patience = Seconds{5}}),
+      recent_(std::move(recent)) {}
+
+// A leader that has nothing to write would not otherwise notice a failover.
+Status PostgresLease::renew(Epoch epoch, Duration term) {
+  SPUR_CHECK(SqlLease::renew(epoch, term));
+  const std::string expected = recent_ ? recent_->latest() : "";
+  const std::string found = SPUR_TRY(RecentCommits::read_stamp(database_));
+  // A new epoch gets the time to make good what its load finds missing.
+  if (found < expected && checked_epoch_ == epoch) {
+    log::error("the database is behind what it has acknowledged, as after a failover");
+    return epoch_is_over();
+  }
+  if (found >= expected) checked_epoch_ = epoch;
+  return {};
 }
 
 Result<Database*> PostgresLease::reach() {

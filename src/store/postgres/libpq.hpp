@@ -9,6 +9,7 @@ namespace spur::sql {
 
 struct Libpq {
   SharedLibrary library{"libpq.so.5"};
+  SPUR_IMPORT(PQbackendPID);
   SPUR_IMPORT(PQclear);
   SPUR_IMPORT(PQconnectdbParams);
   SPUR_IMPORT(PQconninfoFree);

@@ -44,6 +44,16 @@ constexpr Sql kFunctionsAndViews = R"(
     FROM downtimes;
 )";
 
+// From format 2 on, follow_commit() is part of every commit.
+constexpr Sql kFollowCommit = R"(
+  CREATE FUNCTION follow_commit(latest bytea, own bytea) RETURNS void LANGUAGE plpgsql AS $$ BEGIN
+    UPDATE spur.last_commit SET stamp = own WHERE stamp = latest;
+    IF NOT FOUND THEN
+      RAISE 'it does not have the latest commit' USING ERRCODE = 'SP002';
+    END IF;
+  END $$;
+)";
+
 // 0 if there are no tables.
 Result<std::int64_t> find_format(Database& database) {
   constexpr Sql kTables = R"(
@@ -67,6 +77,7 @@ Status migrate_tables(Database& database, std::int64_t from) {
   if (from == 0) SPUR_CHECK(database.send_script(kSchemas));
   SPUR_CHECK(migrate(database, from));
   if (from == 0) SPUR_CHECK(database.send_script(kFunctionsAndViews));
+  if (from < 2) SPUR_CHECK(database.send_script(kFollowCommit));
   return database.send("UPDATE spur_format SET version = ?1", {kFormat});
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/replace.hpp"
 #include "base/text.hpp"
+#include "store/sqlite/file_system.hpp"
 
 namespace spur::sql {
 namespace {
@@ -66,17 +67,21 @@ void Sqlite::Close::operator()(sqlite3* connection) const { ::sqlite3_close_v2(c
 void Sqlite::Close::operator()(sqlite3_stmt* statement) const { ::sqlite3_finalize(statement); }
 
 Result<std::unique_ptr<Sqlite>> Sqlite::open(const std::string& path, Access access) {
-  const int flags = SQLITE_OPEN_NOMUTEX | (access == Access::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
+  // On a shared file system, one lock keeps all other processes out, and the log's index is in this one's memory.
+  // SQLite allows that only to connections that could write.
+  const bool is_exclusive = !is_on_local_disk(path);
+  const bool read_only = access == Access::kRead && !is_exclusive;
+  const int flags = SQLITE_OPEN_NOMUTEX | (read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
   sqlite3* connection = nullptr;
-  const int code = ::sqlite3_open_v2(path.c_str(), &connection, flags, nullptr);
+  const int code = ::sqlite3_open_v2(path.c_str(), &connection, flags, is_exclusive ? "unix-excl" : nullptr);
   auto database = std::make_unique<Sqlite>();
   database->connection_.reset(connection);
   if (code != SQLITE_OK) return database->failure();
   ::sqlite3_busy_timeout(connection, kBusyMilliseconds);
   database->checkpoint_on_close(false);
-  // The kernel caches the file too, and a sort must not need room on another disk.
+  // The kernel caches the file too, a sort must not need room on another disk, and an erased environment must be gone.
   SPUR_CHECK(database->send_script(
-      "PRAGMA synchronous = FULL; PRAGMA cache_size = -2048; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = FAST;"
+      "PRAGMA synchronous = FULL; PRAGMA cache_size = -2048; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;"
       "PRAGMA journal_size_limit = 16777216"));
   return database;
 }

@@ -9,6 +9,7 @@
 #include "base/file.hpp"
 #include "base/sync.hpp"
 #include "store/schema.hpp"
+#include "store/sqlite/file_system.hpp"
 
 namespace spur::sql {
 namespace {
@@ -19,8 +20,8 @@ constexpr std::int64_t kRoomForCommits = 64U << 20U;
 
 Status migrate_file(Sqlite& database, std::int64_t from) {
   SPUR_CHECK(migrate(database, from));
-  static_assert(kFormat == 1, "a pragma takes no bound value");
-  return database.send_script("PRAGMA application_id = 0x53505552; PRAGMA user_version = 1");
+  static_assert(kFormat == 2, "a pragma takes no bound value");
+  return database.send_script("PRAGMA application_id = 0x53505552; PRAGMA user_version = 2");
 }
 
 Status create_empty_store(const std::filesystem::path& folder) {
@@ -71,6 +72,7 @@ Result<UniqueFd> lock_folder(const std::filesystem::path& folder) {
   constexpr int kTries = 100;
   constexpr Duration kBetweenTries{10};
   UniqueFd lock = SPUR_TRY(open_file(folder / "spur.lock", O_RDWR | O_CREAT, 0600));
+  if (!is_on_local_disk(folder)) SPUR_CHECK(check_locks_are_shared(folder));
   for (int tries = 0; tries < kTries; ++tries) {
     if (::flock(lock.get(), LOCK_EX | LOCK_NB) == 0) return lock;
     if (errno != EWOULDBLOCK) return fail_errno(fmt::format("cannot lock {}", folder.string()));

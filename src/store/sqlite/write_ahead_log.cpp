@@ -110,6 +110,10 @@ Status BackgroundFolding::after_commit() {
     health_ = folding_.get();
     // The log starts again only once all of it is folded, which a busy writer allows nobody else to achieve.
     if (health_ && frames_ >= kFramesBeforeFolding) health_ = fold(writer_);
+    // The helper must never begin on a log that is all folded. The writer could start that log again under it, and
+    // SQLite before 3.51.3 would then skip the new frames. So only a commit that adds frames sets the helper going
+    // again.
+    frames_ = 0;
   }
   return health_;
 }

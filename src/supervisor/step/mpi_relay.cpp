@@ -108,6 +108,8 @@ Status MpiRelay::launch_helper() {
                     node_path(context_.launch.settings().tmp_dir(), plan_.node_name(), short_host_name())};
   // The user's libraries and PMIx settings are for the tasks' own copy of libpmix, which may be of another version.
   spec.environment.clear();
+  // The agent's own path is the site's choice, and may be where its libpmix is.
+  if (const auto path = environment_variable("LD_LIBRARY_PATH")) spec.environment.push_back("LD_LIBRARY_PATH=" + *path);
   spec.limits.clear();
   spec.descriptors = std::move(task_descriptors_);
   spec.descriptors.push_back({mpi::kSupervisorFd, ends[1].get()});

@@ -57,9 +57,19 @@ void TaskInput::feed_all() {
       it = readers_.erase(it);
     }
   }
-  for (; first_chunk_ < slowest; ++first_chunk_) {
-    chunks_.front().on_consumed();
-    chunks_.pop_front();
+  constexpr std::size_t kMostBehind = 16U << 20U;
+  for (;;) {
+    if (first_chunk_ < std::min(slowest, first_unconsumed_)) {
+      consumed_bytes_ -= chunks_.front().data.size() + sizeof(Chunk);
+      chunks_.pop_front();
+      ++first_chunk_;
+    } else if (first_unconsumed_ < first_chunk_ + chunks_.size() && consumed_bytes_ < kMostBehind) {
+      Chunk& chunk = chunks_[first_unconsumed_++ - first_chunk_];
+      consumed_bytes_ += chunk.data.size() + sizeof(Chunk);
+      std::exchange(chunk.on_consumed, {})();
+    } else {
+      return;
+    }
   }
 }
 

@@ -1,4 +1,5 @@
-// A step's standard input on this node. Each task gets a copy, and the slowest sets the pace.
+// A step's standard input on this node. Each task gets a copy. Often only rank 0 reads it while the others wait for
+// that rank, so the slowest sets the pace only once it is far behind.
 #pragma once
 
 #include <cstdint>
@@ -45,6 +46,8 @@ class TaskInput {
   std::map<std::uint32_t, Reader> readers_;
   std::deque<Chunk> chunks_;
   std::uint64_t first_chunk_ = 0;
+  std::uint64_t first_unconsumed_ = 0;  // The chunks before this one have had their `on_consumed`.
+  std::size_t consumed_bytes_ = 0;      // Of those that are still kept.
   bool begun_ = false;
   bool ended_ = false;
 };

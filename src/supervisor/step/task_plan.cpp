@@ -22,7 +22,7 @@ TaskPlan::TaskPlan(const StepContext& context, const pb::OpenStep& order, pb::St
       environment_(launch_.process().environment()) {
   base_.work_dir = launch_.work_dir();
   base_.umask = launch_.process().umask();
-  base_.limits.assign(launch_.process().limits().begin(), launch_.process().limits().end());
+  base_.limits = propagated_limits(launch_.process(), context.launch.settings());
 
   std::vector<std::uint32_t> ranks;
   std::set<std::string> files;
@@ -109,8 +109,7 @@ std::vector<std::uint32_t> TaskPlan::kernel_cpus(const std::vector<std::uint32_t
 std::vector<std::uint32_t> TaskPlan::logical_cpus(std::uint32_t task) const {
   const pb::Binding& binding = launch_.cpu_binding();
   if (binding.method() != pb::Binding::LISTS || binding.lists().empty()) {
-    const std::uint32_t each = std::max(order_.step().resources().cpus_per_task(), 1U);
-    return cpus_for_task(binding, share_, task, each, context_.launch.hardware());
+    return cpus_for_task(binding, share_, task, order_.step().resources(), context_.launch.hardware());
   }
   const auto& listed = binding.lists(static_cast<int>(task % binding.lists_size())).members();
   std::vector<std::uint32_t> cpus;

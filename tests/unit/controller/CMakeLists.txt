@@ -1,1 +1,1 @@
-spur_test(controller_test SOURCES controller_test.cpp keyring_test.cpp leadership_test.cpp mailer_test.cpp user_names_test.cpp USES spur_controller)
+spur_test(controller_test SOURCES controller_test.cpp keyring_test.cpp leadership_test.cpp mailer_test.cpp directory_cache_test.cpp USES spur_controller)

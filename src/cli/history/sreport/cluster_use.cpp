@@ -58,7 +58,11 @@ ClusterUse::ClusterUse(pb::UsageSums usage, const pb::NodeList& nodes, const pb:
 
 Result<ClusterUse> ClusterUse::fetch(ControllerClient& controller, pb::SumUsage query, View& view) {
   pb::UsageSums usage = SPUR_TRY(fetch_usage(controller, std::move(query)));
-  const pb::NodeList nodes = SPUR_TRY(fetch_nodes(controller, true, view));
+  // The sizes of the nodes are enough here, and PrivateData leaves those.
+  pb::ListNodes sizes;
+  sizes.set_without_nodes(true);
+  sizes.set_without_partitions(true);
+  const pb::NodeList nodes = SPUR_TRY(fetch_nodes(controller, std::move(sizes), view));
   pb::Request request;
   request.mutable_list_accounts()->set_without_users(true);
   request.mutable_list_accounts()->set_with_cluster(true);

@@ -15,7 +15,7 @@ constexpr unsigned kAllReports = kClusterReports | kJobReports | kReservationRep
 struct TypedTerms : ReportTerms {
   Time now;
   std::optional<Time> start;
-  std::optional<Time> end;
+  std::optional<PeriodEnd> end;
 };
 
 struct ReportTerm {
@@ -27,9 +27,13 @@ struct ReportTerm {
   std::string_view help;
 };
 
-template <auto Edge>
-Status set_report_edge(TypedTerms& terms, std::string_view value) {
-  terms.*Edge = SPUR_TRY(parse_date(value, terms.now, Tense::kPast));
+Status set_report_start(TypedTerms& terms, std::string_view value) {
+  terms.start = SPUR_TRY(parse_date(value, terms.now, Tense::kPast));
+  return {};
+}
+
+Status set_report_end(TypedTerms& terms, std::string_view value) {
+  terms.end = SPUR_TRY(PeriodEnd::parse(value, terms.now));
   return {};
 }
 
@@ -59,7 +63,7 @@ constexpr ReportTerm kReportTerms[] = {
     {"AcctAsParent", 4, "", kJobReports, set_flag<&TypedTerms::accounts_as_parents>, "a row for each account below"},
     {"All_Clusters", 2, "", kAllReports, set_all_clusters, "the same as Clusters=all"},
     {"Clusters", 1, "LIST", kAllReports, add_items<&TypedTerms::clusters>, "this cluster's name, or all"},
-    {"End", 1, "DATE", kAllReports, set_report_edge<&TypedTerms::end>, "the end of the period"},
+    {"End", 1, "DATE", kAllReports, set_report_end, "the end of the period"},
     {"FlatView", 2, "", kJobReports, set_flag<&TypedTerms::flat>, "a row for each account that had jobs"},
     {"Format", 1, "FIELDS", kAllReports, add_items<&TypedTerms::format>, "columns as NAME[%[-]WIDTH],..."},
     {"GID", 2, "LIST", kJobReports, add_items<&TypedTerms::groups>, "only jobs of these groups"},
@@ -72,7 +76,7 @@ constexpr ReportTerm kReportTerms[] = {
     {"Partitions", 2, "LIST", kJobReports, add_items<&TypedTerms::partitions>, "only jobs in these partitions"},
     {"PrintJobCount", 2, "", kJobReports, set_flag<&TypedTerms::count_jobs>, "count jobs, and not time"},
     {"QOS", 1, "LIST", kUsageReports, add_items<&TypedTerms::qos>, "only jobs with these qualities of service"},
-    {"Start", 1, "DATE", kAllReports, set_report_edge<&TypedTerms::start>, "the start of the period"},
+    {"Start", 1, "DATE", kAllReports, set_report_start, "the start of the period"},
     {"TopCount", 1, "N", kUserReports, set_top_count, "how many rows; by default, 10"},
     {"Tree", 1, "", kClusterReports, set_flag<&TypedTerms::as_tree>, "indent accounts under their parents"},
     {"Users", 1, "LIST", kUsageReports, add_items<&TypedTerms::users>, "only these users"},
@@ -97,7 +101,8 @@ Result<ReportTerms> parse_report_terms(ReportFamily family, std::span<const std:
   for (const std::string& word : words) SPUR_CHECK(apply_report_term(family, word, terms));
   const Time today = SPUR_TRY(parse_date("00:00", now, Tense::kPast));
   terms.since = terms.start.value_or(SPUR_TRY(parse_date("00:00", today - Seconds{1}, Tense::kPast)));
-  terms.until = terms.end.value_or(terms.since < today ? today : now);
+  const Time usual_end = terms.since < today ? today : now;
+  terms.until = terms.end ? terms.end->after(terms.since) : usual_end;
   if (terms.since > terms.until) {
     return fail("Start time ({}) requested is after end time ({}).", format_date(terms.since),
                 format_date(terms.until));

@@ -111,13 +111,28 @@ Result<std::vector<std::string>> named_tres(const Sreport& settings) {
   return names;
 }
 
-// The same node may be counted for many jobs at once, so nodes are shown only when they are asked for by name.
-std::vector<std::string> every_tres(const ClusterUse& use) {
+// All that the cluster has, or that jobs used in the period.
+TresCounts counted_tres(const ClusterUse& use) {
   TresCounts known = use.capacity();
   for (const pb::UsageSum& sum : use.usage().sums()) add_seconds(known, sum);
   known.try_emplace(std::string(kCpuTres));
+  return known;
+}
+
+// A row of zeros for a mistyped name would pass for an answer.
+Status check_tres_are_counted(const std::vector<std::string>& names, const ClusterUse& use) {
+  const TresCounts known = counted_tres(use);
+  for (const std::string& name : names) {
+    if (known.contains(name) || tres_id(name) != 0) continue;
+    return fail(Error{.message = fmt::format("Invalid TRES: {}", name), .cure = "`sacctmgr show tres` lists them"});
+  }
+  return {};
+}
+
+// The same node may be counted for many jobs at once, so nodes are shown only when they are asked for by name.
+std::vector<std::string> every_tres(const ClusterUse& use) {
   std::vector<std::string> names;
-  for (const auto& [tres, count] : known) {
+  for (const auto& [tres, count] : counted_tres(use)) {
     if (tres != kNodeTres) names.push_back(tres);
   }
   std::sort(names.begin(), names.end(), tres_comes_before);
@@ -141,6 +156,7 @@ Result<std::string> make_report(const Sreport& settings, Words words) {
   const auto controller = SPUR_TRY(ControllerClient::open(terms.clusters.value_or(settings.clusters)));
   View view;
   const ClusterUse use = SPUR_TRY(ClusterUse::fetch(*controller, std::move(query), view));
+  SPUR_CHECK(check_tres_are_counted(tres, use));
   const ReportInput input{use, terms, tres.empty() ? every_tres(use) : tres, settings.tres.has_value(), settings.time};
   UseTable table = SPUR_TRY(kind.make(input));
   table.format = terms.format.value_or(table.format);

@@ -80,8 +80,11 @@ Result<bool> choose_states(const std::string& list, pb::JobFilter& filter) {
     }
     if (pb::JobState state{}; pb::JobState_Parse(fmt::format("JOB_{}", known->name), &state)) filter.add_states(state);
     if (known->name == "COMPLETING") filter.set_completing(true);
+    if (known->name == "SPECIAL_EXIT") filter.add_holds(pb::HELD_FOR_EXIT_CODE);
+    if (known->name == "REQUEUE_HOLD") filter.add_holds(pb::HELD_FOR_LAUNCHES);
+    if (known->name == "RESV_DEL_HOLD") filter.add_holds(pb::HELD_FOR_RESERVATION);
   }
-  return !filter.states().empty() || filter.completing();
+  return !filter.states().empty() || filter.completing() || !filter.holds().empty();
 }
 
 }  // namespace

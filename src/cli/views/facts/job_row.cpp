@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 #include <vector>
 
 #include "cli/views/facts/tres.hpp"
@@ -54,14 +55,19 @@ std::string JobRow::het_ids() const {
   return job.has_het() ? fmt::format("{}-{}", job.het().leader(), job.het().leader() + job.het().size() - 1) : "";
 }
 
-std::string_view JobRow::state() const { return is_completing(job) ? "COMPLETING" : state_name(job.state()); }
+std::string_view JobRow::state() const { return state_flag().empty() ? state_name(job.state()) : state_flag(); }
+
+std::string_view JobRow::state_flag() const {
+  if (is_completing(job)) return "COMPLETING";
+  if (job.state() != pb::JOB_PENDING) return {};
+  if (job.hold() == pb::HELD_FOR_EXIT_CODE) return "SPECIAL_EXIT";
+  return job.hold() == pb::HELD_FOR_LAUNCHES ? "REQUEUE_HOLD" : "";
+}
 
 std::string_view JobRow::reason() const {
   if (!info.reason().empty()) return info.reason();
   if (!job.end_reason().empty()) return job.end_reason();
-  if (job.hold() == pb::NOT_HELD) return "None";
-  if (job.hold() == pb::HELD_FOR_RESERVATION) return "ReservationDeleted";
-  return job.hold() == pb::HELD_BY_USER ? "JobHeldUser" : "JobHeldAdmin";
+  return job.hold() == pb::NOT_HELD ? "None" : hold_reason(job.hold());
 }
 
 const std::string& JobRow::partition() const { return job.partition().empty() ? spec.partitions() : job.partition(); }
@@ -71,15 +77,19 @@ const std::string& JobRow::mail_user() const {
 }
 
 std::string JobRow::node_list() const {
-  if (!is_completing(job)) return fold_hosts(job.nodes());
+  if (!is_completing(job) && job.lost_nodes().empty()) return fold_hosts(job.nodes());
+  std::set<std::uint32_t> held(job.unreleased().begin(), job.unreleased().end());
+  for (int index = 0; !is_completing(job) && index < job.nodes_size(); ++index) held.insert(index);
+  for (const std::uint32_t index : job.lost_nodes()) held.erase(index);
   std::vector<std::string> names;
-  for (const std::uint32_t index : job.unreleased()) names.push_back(job.nodes(static_cast<int>(index)).node());
+  names.reserve(held.size());
+  for (const std::uint32_t index : held) names.push_back(job.nodes(static_cast<int>(index)).node());
   return fold_hosts(names);
 }
 
 std::uint64_t JobRow::node_count() const {
   if (!has_started()) return job.requested().nodes();
-  return is_completing(job) ? job.unreleased_size() : job.nodes_size();
+  return is_completing(job) ? job.unreleased_size() : job.nodes_size() - job.lost_nodes_size();
 }
 
 std::uint64_t JobRow::cpu_count() const { return has_started() ? cpus_in(job.nodes()) : job.requested().cpus(); }
@@ -95,8 +105,10 @@ std::uint64_t JobRow::min_cpus_per_node() const {
                                  std::uint64_t{cpus_per_task()} * std::max(asked.tasks_per_node(), 1U));
 }
 
+const pb::Resources& JobRow::memory() const { return memory_request(job); }
+
 std::uint64_t JobRow::min_memory_mb() const {
-  return asked.has_memory_per_cpu_mb() ? asked.memory_per_cpu_mb() : asked.memory_per_node_mb();
+  return memory().has_memory_per_cpu_mb() ? memory().memory_per_cpu_mb() : memory().memory_per_node_mb();
 }
 
 std::string_view JobRow::oversubscribe() const {
@@ -105,7 +117,7 @@ std::string_view JobRow::oversubscribe() const {
 
 std::string_view JobRow::exclusive() const {
   if (asked.sharing() == pb::Resources::EXCLUSIVE) return "NODE";
-  return asked.sharing() == pb::Resources::EXCLUSIVE_USER ? "USER" : "NO";
+  return asked.sharing() == pb::Resources::EXCLUSIVE_USER || job.exclusive_user() ? "USER" : "NO";
 }
 
 std::int64_t JobRow::start_time() const {

@@ -26,7 +26,9 @@ struct JobRow {
   // "7-9". Empty for a job that is not heterogeneous.
   std::string het_ids() const;
 
-  std::string_view state() const;  // COMPLETING included.
+  std::string_view state() const;
+  // What Slurm shows in place of the record's state, such as COMPLETING or SPECIAL_EXIT. It is empty for most jobs.
+  std::string_view state_flag() const;
   std::string_view reason() const;
   const std::string& partition() const;
   const std::string& mail_user() const;
@@ -40,6 +42,7 @@ struct JobRow {
 
   std::uint32_t cpus_per_task() const;
   std::uint64_t min_cpus_per_node() const;
+  const pb::Resources& memory() const;  // Its own request, or else the default that it got.
   std::uint64_t min_memory_mb() const;  // For each CPU or for each node, as it was asked.
   std::string_view oversubscribe() const;
   std::string_view exclusive() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/views/facts/node_state.hpp"
+#include "model/capacity.hpp"
 
 namespace spur::cli {
 
@@ -43,9 +44,11 @@ NodeGroup::Counts NodeGroup::cpu_counts() const {
   Counts counts;
   for (const std::uint32_t index : nodes) {
     const pb::NodeInfo& member = node(index);
-    const std::uint32_t used = std::min(member.used_cpus(), member.hardware().cpus());
+    const std::uint32_t usable = effective_cpus(member.hardware());
+    const std::uint32_t used = std::min(member.used_cpus(), usable);
     counts.allocated += used;
-    (NodeState(member).in_service() ? counts.idle : counts.other) += member.hardware().cpus() - used;
+    (NodeState(member).in_service() ? counts.idle : counts.other) += usable - used;
+    counts.other += member.hardware().cpus() - usable;
   }
   return counts;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "model/capacity.hpp"
 #include "syntax/hostlist.hpp"
 #include "syntax/preempt_modes.hpp"
 
@@ -23,7 +24,7 @@ Base base_of(const pb::NodeInfo& node) {
   if (node.record().down()) return Base::kDown;
   if (!node.registered()) return Base::kUnknown;
   if (node.used_cpus() == 0) return Base::kIdle;
-  return node.used_cpus() < node.hardware().cpus() ? Base::kMixed : Base::kAllocated;
+  return node.used_cpus() < effective_cpus(node.hardware()) ? Base::kMixed : Base::kAllocated;
 }
 
 bool is_only_maintained(const NodeState& state) {

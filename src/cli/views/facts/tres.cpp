@@ -27,7 +27,7 @@ std::string gpu_term(const pb::Gres& gpus) { return "gres/gpu:" + format_gpus(gp
 
 void add_hardware(TresCounts& counts, const pb::Hardware& hardware) {
   add_capacity(counts, hardware);
-  if (hardware.cpus() != 0) counts[std::string(kBillingTres)] += hardware.cpus();
+  if (hardware.cpus() != 0) counts[std::string(kBillingTres)] += effective_cpus(hardware);
 }
 
 TresCounts requested_tres(const JobRow& row) { return only_shown(requested_counts(row.job), row.view.tracked_tres); }

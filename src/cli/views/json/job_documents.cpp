@@ -140,8 +140,9 @@ void add_queue_request(JsonObject& json, const JobRow& row) {
   json.boxed("sockets_per_node", asked.sockets_per_node(), asked.has_sockets_per_node());
   json.boxed("cores_per_socket", asked.cores_per_socket(), asked.has_cores_per_socket());
   json.boxed("threads_per_core", asked.threads_per_core(), asked.has_threads_per_core());
-  json.boxed("memory_per_node", asked.memory_per_node_mb(), asked.has_memory_per_node_mb());
-  json.boxed("memory_per_cpu", asked.memory_per_cpu_mb(), asked.has_memory_per_cpu_mb());
+  json.boxed("memory_per_node", row.memory().memory_per_node_mb(), row.memory().has_memory_per_node_mb());
+  json.boxed("memory_per_cpu", row.memory().memory_per_cpu_mb(), row.memory().has_memory_per_cpu_mb());
+  json.text("network", row.spec.network());
   json.boxed("minimum_cpus_per_node", row.min_cpus_per_node());
   json.boxed("minimum_tmp_disk_per_node", asked.tmp_disk_mb());
   json.flag("contiguous", asked.contiguous());
@@ -150,7 +151,7 @@ void add_queue_request(JsonObject& json, const JobRow& row) {
   json.text("required_nodes", asked.node_list());
   json.text("excluded_nodes", asked.excluded_nodes());
   json.text("cpus_per_tres", cpus_per_tres(asked));
-  json.text("memory_per_tres", memory_per_tres(asked));
+  json.text("memory_per_tres", memory_per_tres(row.memory()));
   json.text("tres_per_job", tres_per_job(asked));
   json.text("tres_per_node", tres_per_node(asked));
   json.text("tres_per_task", tres_per_task(asked));
@@ -244,7 +245,7 @@ JsonObject queue_json(const JobRow& row) {
   add_queue_request(json, row);
   add_queue_allocation(json, row);
   std::vector<std::string> state{std::string(state_name(row.job.state()))};
-  if (is_completing(row.job)) state.emplace_back("COMPLETING");
+  if (!row.state_flag().empty()) state.emplace_back(row.state_flag());
   json.words("job_state", state);
   json.text("state_reason", row.reason());
   json.text("state_description", row.job.failure());
@@ -333,8 +334,8 @@ JsonObject history_json(const JobRow& row) {
   json.text("stdout", row.spec.output());
   json.text("stderr", row.spec.error());
   json.number("required/CPUs", job.requested().cpus());
-  json.boxed("required/memory_per_cpu", row.asked.memory_per_cpu_mb(), row.asked.has_memory_per_cpu_mb());
-  json.boxed("required/memory_per_node", row.asked.memory_per_node_mb(), row.asked.has_memory_per_node_mb());
+  json.boxed("required/memory_per_cpu", row.memory().memory_per_cpu_mb(), row.memory().has_memory_per_cpu_mb());
+  json.boxed("required/memory_per_node", row.memory().memory_per_node_mb(), row.memory().has_memory_per_node_mb());
   json.objects("tres/requested", tres_json(requested_tres(row)));
   json.objects("tres/allocated", tres_json(allocated_tres(row)));
   std::vector<JsonObject> steps;

@@ -3,6 +3,8 @@
 #include "cli/views/facts/node_state.hpp"
 #include "cli/views/facts/tres.hpp"
 #include "cli/views/json/documents.hpp"
+#include "model/capacity.hpp"
+#include "syntax/job_variables.hpp"
 #include "syntax/preempt_modes.hpp"
 
 namespace spur::cli {
@@ -27,9 +29,12 @@ void add_node_hardware(JsonObject& json, const pb::NodeInfo& node) {
   json.number("cores", hardware.cores_per_socket());
   json.number("threads", hardware.threads_per_core());
   json.number("cpus", hardware.cpus());
-  json.number("effective_cpus", hardware.cpus());
+  json.number("effective_cpus", effective_cpus(hardware));
+  json.number("specialized_cores", system_cores(hardware));
+  json.text("specialized_cpus", format_ranges(std::span(hardware.system_cpus().data(), hardware.system_cpus().size())));
+  json.number("specialized_memory", hardware.system_memory_mb());
   json.number("alloc_cpus", node.used_cpus());
-  json.number("alloc_idle_cpus", hardware.cpus() - std::min(node.used_cpus(), hardware.cpus()));
+  json.number("alloc_idle_cpus", effective_cpus(hardware) - std::min(node.used_cpus(), effective_cpus(hardware)));
   json.number("cpu_load", node.load_hundredths());
   json.number("real_memory", hardware.memory_mb());
   json.number("alloc_memory", node.used_memory_mb());
@@ -56,6 +61,7 @@ JsonObject node_json(const pb::NodeInfo& node, const std::vector<std::string>& p
   json.number("weight", record.weight());
   json.text("comment", record.comment());
   json.text("extra", record.extra());
+  json.text("owner", node.has_owner() ? view.user(node.owner()) : "");
   json.text("reservation", join(node.reservations(), ","));
   json.boxed("resume_after", record.resume_time());
   add_node_hardware(json, node);
@@ -85,7 +91,13 @@ JsonObject partition_json(const pb::PartitionInfo& info, const pb::NodeList& clu
   if (partition.is_default()) flags.emplace_back("DEFAULT");
   if (partition.hidden()) flags.emplace_back("HIDDEN");
   if (partition.root_only()) flags.emplace_back("ROOT_ONLY");
+  if (partition.disable_root_jobs()) flags.emplace_back("NO_ROOT");
+  if (partition.requires_reservation()) flags.emplace_back("REQ_RESV");
+  if (partition.least_loaded_nodes()) flags.emplace_back("LLN");
+  if (partition.exclusive_user()) flags.emplace_back("EXCLUSIVE_USER");
   json.words("flags", flags);
+  json.text("nodes/allowed_allocation", partition.alloc_nodes());
+  json.limit("maximums/cpus_per_node", partition.max_cpus_per_node());
   json.text("nodes/configured", nodes_of(info, cluster));
   json.number("nodes/total", amount_of(tres, kNodeTres));
   json.number("cpus/total", amount_of(tres, kCpuTres));

@@ -62,6 +62,7 @@ Result<pb::Request> update_jobs(const std::optional<std::string>& ids, const std
   order.set_action(pb::ActOnJobs::UPDATE);
   *order.mutable_filter() = *SPUR_TRY(to_filter({.jobs = ids, .users = user}));
   if (name) order.mutable_filter()->add_names(*name);
+  order.set_must_match(true);
   for (const Assignment& change : changes) SPUR_CHECK(set_job_key(*order.mutable_update(), change.key, change.value));
   return request;
 }

@@ -62,7 +62,14 @@ Status control_jobs(Session& session, pb::ActOnJobs::Action action, Words words)
   if (requeues && environment_variable("SLURM_JOB_ID")) std::signal(SIGTERM, SIG_IGN);
   pb::ActOnJobs order;
   order.set_action(action);
-  *order.mutable_filter() = SPUR_TRY(named_jobs(words));
+  std::vector<std::string> naming;
+  for (const std::string& word : words) {
+    const Assignment part(word);
+    const bool is_special = action == pb::ActOnJobs::REQUEUE_HOLD && equal_ignoring_case(part.key, "State") &&
+                            (equal_ignoring_case(part.value, "SpecialExit") || equal_ignoring_case(part.value, "SE"));
+    is_special ? order.set_special_exit(true) : naming.push_back(word);
+  }
+  *order.mutable_filter() = SPUR_TRY(named_jobs(naming));
   return send_order(session, std::move(order));
 }
 

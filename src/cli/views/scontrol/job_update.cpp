@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "cli/submit/job_option_values.hpp"
 #include "cli/views/scontrol/session.hpp"
 #include "cli/views/table/layout.hpp"
 #include "model/job_state.hpp"
@@ -102,12 +103,15 @@ Status change_gres(Update update, Value value) {
   return {};
 }
 
-template <pb::Gres* (pb::Resources::*Gpus)()>
 Status change_gpus(Update update, Value value) {
   const std::vector<pb::Gres> gres = SPUR_TRY(parse_gres(value));
   if (gres.size() != 1 || gres.front().name() != "gpu") return fail("write gres/gpu[:TYPE]:COUNT");
-  (*(resources_of(update).*Gpus)() = gres.front()).set_count(count_of(gres.front()));
+  (*resources_of(update).mutable_gpus() = gres.front()).set_count(count_of(gres.front()));
   return {};
+}
+
+Status change_tres_per_task(Update update, Value value) {
+  return job_value::read_tres_per_task(value, resources_of(update));
 }
 
 Status change_work_dir(Update update, Value value) {
@@ -156,6 +160,7 @@ constexpr JobKey kJobKeys[] = {
     {"MinMemoryNode", 10, resource_value<&pb::Resources::set_memory_per_node_mb, parse_megabytes>},
     {"MinTmpDiskNode", 5, resource_value<&pb::Resources::set_tmp_disk_mb, parse_megabytes>},
     {"Name", 2, spec_text<&pb::JobSpec::mutable_name>},
+    {"Network", 3, spec_text<&pb::JobSpec::mutable_network>},
     {"Nice", 2, change_nice},
     {"NumNodes", 4, change_node_count},
     {"NumTasks", 4, resource_value<&pb::Resources::set_tasks>},
@@ -182,9 +187,9 @@ constexpr JobKey kJobKeys[] = {
     {"TasksPerNode", 2, resource_value<&pb::Resources::set_tasks_per_node>},
     {"TimeLimit", 4, change_time_limit},
     {"TimeMin", 5, spec_value<&pb::JobSpec::set_min_time_minutes, parse_time_limit>},
-    {"TresPerJob", 10, change_gpus<&pb::Resources::mutable_gpus>},
+    {"TresPerJob", 10, change_gpus},
     {"TresPerNode", 11, change_gres},
-    {"TresPerTask", 11, change_gpus<&pb::Resources::mutable_gpus_per_task>},
+    {"TresPerTask", 11, change_tres_per_task},
     {"WCKey", 2, spec_text<&pb::JobSpec::mutable_wckey>},
     {"WorkDir", 2, change_work_dir},
     {"BurstBuffer", 1},

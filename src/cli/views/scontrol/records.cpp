@@ -6,6 +6,7 @@
 #include "cli/views/facts/node_state.hpp"
 #include "cli/views/facts/tres.hpp"
 #include "cli/views/table/cell.hpp"
+#include "model/capacity.hpp"
 #include "model/job_state.hpp"
 #include "syntax/dependencies.hpp"
 #include "syntax/hostlist.hpp"
@@ -108,14 +109,14 @@ void add_job_shares(Record& record, const JobRow& row) {
 void add_job_wishes(Record& record, const JobRow& row) {
   const pb::Resources& asked = row.asked;
   add_line(record, "MinCPUsNode={} MinMemory{}={} MinTmpDiskNode={}", row.min_cpus_per_node(),
-           asked.has_memory_per_cpu_mb() ? "CPU" : "Node", row.view.megabytes(row.min_memory_mb()),
+           row.memory().has_memory_per_cpu_mb() ? "CPU" : "Node", row.view.megabytes(row.min_memory_mb()),
            row.view.megabytes(asked.tmp_disk_mb()));
   add_line(record, "Features={} DelayBoot=00:00:00", text_or(asked.constraint()));
   add_if_any(record, "Prefer", asked.prefer());
   add_if_any(record, "Reservation", row.spec.reservation());
-  add_line(record, "OverSubscribe={} Exclusive={} Contiguous={:d} Licenses={} LicensesAlloc={} Network=(null)",
+  add_line(record, "OverSubscribe={} Exclusive={} Contiguous={:d} Licenses={} LicensesAlloc={} Network={}",
            row.oversubscribe(), row.exclusive(), asked.contiguous(), text_or(row.spec.licenses()),
-           text_or(row.held_licenses()));
+           text_or(row.held_licenses()), text_or(row.spec.network()));
   add_line(record, "Command={}", text_or(row.spec.command()));
   add_line(record, "WorkDir={}", row.spec.work_dir());
   add_if_any(record, "AdminComment", row.spec.admin_comment());
@@ -126,7 +127,7 @@ void add_job_wishes(Record& record, const JobRow& row) {
   add_if_any(record, "StdOut", row.output_path(true));
   if (asked.enforce_binding()) add_line(record, "GresEnforceBind=Yes");
   add_if_any(record, "CpusPerTres", cpus_per_tres(asked));
-  add_if_any(record, "MemPerTres", memory_per_tres(asked));
+  add_if_any(record, "MemPerTres", memory_per_tres(row.memory()));
   if (asked.has_gpu_memory_mb()) add_line(record, "GpuMemory={}", row.view.megabytes(asked.gpu_memory_mb()));
   add_if_any(record, "TresPerJob", tres_per_job(asked));
   add_if_any(record, "TresPerNode", tres_per_node(asked));
@@ -135,6 +136,16 @@ void add_job_wishes(Record& record, const JobRow& row) {
   if (row.spec.mail_events() != 0) {
     add_line(record, "MailUser={} MailType={}", row.mail_user(), format_mail_events(row.spec.mail_events()));
   }
+}
+
+void add_set_aside(Record& record, const pb::Hardware& hardware) {
+  std::vector<std::string> terms;
+  if (const auto& cpus = hardware.system_cpus(); !cpus.empty()) {
+    terms.push_back(fmt::format("CoreSpecCount={} CPUSpecList={}", system_cores(hardware),
+                                format_ranges(std::span(cpus.data(), cpus.size()))));
+  }
+  if (hardware.system_memory_mb() != 0) terms.push_back(fmt::format("MemSpecLimit={}", hardware.system_memory_mb()));
+  if (!terms.empty()) record.push_back(join(terms, " "));
 }
 
 using Names = google::protobuf::RepeatedPtrField<std::string>;
@@ -199,8 +210,8 @@ Record node_record(const pb::NodeInfo& node, const std::vector<std::string>& par
   Record record;
   add_line(record, "NodeName={}{} CoresPerSocket={} ", stored.name(),
            survey.architecture().empty() ? "" : " Arch=" + survey.architecture(), hardware.cores_per_socket());
-  add_line(record, "CPUAlloc={0} CPUEfctv={1} CPUTot={1} CPULoad={2}", node.used_cpus(), hardware.cpus(),
-           format_load(node.load_hundredths()));
+  add_line(record, "CPUAlloc={} CPUEfctv={} CPUTot={} CPULoad={}", node.used_cpus(), effective_cpus(hardware),
+           hardware.cpus(), format_load(node.load_hundredths()));
   add_line(record, "AvailableFeatures={}", text_or(stored.features()));
   add_line(record, "ActiveFeatures={}", text_or(stored.features()));
   add_line(record, "Gres={}", text_or(configured_gres(hardware)));
@@ -213,8 +224,10 @@ Record node_record(const pb::NodeInfo& node, const std::vector<std::string>& par
   add_line(record, "RealMemory={} AllocMem={} FreeMem={} Sockets={} Boards=1", hardware.memory_mb(),
            node.used_memory_mb(), node.registered() ? std::to_string(node.free_memory_mb()) : "N/A",
            hardware.sockets());
-  add_line(record, "State={} ThreadsPerCore={} TmpDisk={} Weight={} Owner=N/A MCS_label=N/A",
-           join(NodeState(node).words(), "+"), hardware.threads_per_core(), hardware.tmp_disk_mb(), stored.weight());
+  add_set_aside(record, hardware);
+  add_line(record, "State={} ThreadsPerCore={} TmpDisk={} Weight={} Owner={} MCS_label=N/A",
+           join(NodeState(node).words(), "+"), hardware.threads_per_core(), hardware.tmp_disk_mb(), stored.weight(),
+           node.has_owner() ? fmt::format("{}({})", view.user(node.owner()), node.owner()) : "N/A");
   if (!partitions.empty()) add_line(record, "Partitions={} ", join(partitions, ","));
   add_line(record, "BootTime={} SlurmdStartTime={}", shown_date(view, survey.boot_time(), "None"),
            shown_date(view, node.agent_start_time(), "None"));
@@ -248,18 +261,20 @@ Record partition_record(const pb::PartitionInfo& info, const pb::NodeList& clust
   add_line(record, "{} {} {}", admission("Groups", partition.allow_groups(), {}),
            admission("Accounts", partition.allow_accounts(), partition.deny_accounts()),
            admission("Qos", partition.allow_qos(), partition.deny_qos()));
-  add_line(record, "AllocNodes=ALL Default={} QoS={}", yes_or_no(partition.is_default()),
-           text_or(partition.qos(), "N/A"));
-  add_line(record, "DefaultTime={} DisableRootJobs=NO ExclusiveUser=NO GraceTime={} Hidden={}",
+  add_line(record, "AllocNodes={} Default={} QoS={}", text_or(partition.alloc_nodes(), "ALL"),
+           yes_or_no(partition.is_default()), text_or(partition.qos(), "N/A"));
+  add_line(record, "DefaultTime={} DisableRootJobs={} ExclusiveUser={} GraceTime={} Hidden={}",
            partition.has_default_time_minutes() ? shown_limit(partition.default_time_minutes()) : "NONE",
-           partition.grace_seconds(), yes_or_no(partition.hidden()));
-  add_line(record, "MaxNodes={} MaxTime={} MinNodes={} LLN=NO MaxCPUsPerNode=UNLIMITED MaxCPUsPerSocket=UNLIMITED",
+           yes_or_no(partition.disable_root_jobs()), yes_or_no(partition.exclusive_user()), partition.grace_seconds(),
+           yes_or_no(partition.hidden()));
+  add_line(record, "MaxNodes={} MaxTime={} MinNodes={} LLN={} MaxCPUsPerNode={} MaxCPUsPerSocket=UNLIMITED",
            partition.has_max_nodes() ? std::to_string(partition.max_nodes()) : "UNLIMITED",
-           shown_limit(partition.max_time_minutes()), partition.min_nodes());
+           shown_limit(partition.max_time_minutes()), partition.min_nodes(), yes_or_no(partition.least_loaded_nodes()),
+           partition.has_max_cpus_per_node() ? std::to_string(partition.max_cpus_per_node()) : "UNLIMITED");
   add_line(record, "Nodes={}", text_or(nodes_of(info, cluster)));
-  add_line(record, "PriorityJobFactor={} PriorityTier={} RootOnly={} ReqResv=NO OverSubscribe={}",
+  add_line(record, "PriorityJobFactor={} PriorityTier={} RootOnly={} ReqResv={} OverSubscribe={}",
            partition.priority_job_factor(), partition.priority_tier(), yes_or_no(partition.root_only()),
-           oversubscription_of(partition));
+           yes_or_no(partition.requires_reservation()), oversubscription_of(partition));
   add_line(record, "OverTimeLimit=NONE PreemptMode={}", preempt_mode_of(partition, cluster));
   add_line(record, "State={} TotalCPUs={} TotalNodes={} SelectTypeParameters=NONE",
            pb::Partition::State_Name(partition.state()), amount_of(tres, kCpuTres), amount_of(tres, kNodeTres));

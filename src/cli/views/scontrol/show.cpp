@@ -94,15 +94,20 @@ Status show_steps(Session& session, Subject ids) {
   return list.print();
 }
 
-Result<pb::NodeList> load_cluster(Session& session, bool with_hidden, std::string_view context) {
-  Result<pb::NodeList> cluster = fetch_nodes(*SPUR_TRY(session.controller()), with_hidden, session.view);
+Result<pb::NodeList> load_cluster(Session& session, pb::ListNodes query, std::string_view context) {
+  Result<pb::NodeList> cluster = fetch_nodes(*SPUR_TRY(session.controller()), std::move(query), session.view);
   if (!cluster) return fail_in(context, cluster.error());
   return cluster;
 }
 
 Status show_nodes(Session& session, Subject hosts) {
-  const pb::NodeList cluster =
-      SPUR_TRY(load_cluster(session, session.settings.with_hidden || hosts, "slurm_load_node error"));
+  const bool all = !hosts || *hosts == "ALL";
+  const std::vector<std::string> names = SPUR_TRY(expand_hosts(all ? "" : *hosts));
+  pb::ListNodes query;
+  query.set_with_hidden(session.settings.with_hidden || hosts);
+  query.set_without_partitions(true);
+  query.mutable_names()->Add(names.begin(), names.end());
+  const pb::NodeList cluster = SPUR_TRY(load_cluster(session, std::move(query), "slurm_load_node error"));
   const std::vector<std::vector<std::string>> partitions = partitions_by_node(cluster);
   RecordList list(session, "nodes");
   const auto add = [&](int index) {
@@ -110,13 +115,13 @@ Status show_nodes(Session& session, Subject hosts) {
     list.add([&] { return node_record(node, partitions[index], cluster, session.view, session.settings.details); },
              [&] { return node_json(node, partitions[index], cluster, session.view); });
   };
-  if (!hosts || *hosts == "ALL") {
+  if (all) {
     for (int index = 0; index < cluster.nodes_size(); ++index) add(index);
     return list.print();
   }
   std::map<std::string_view, int> index_of;
   for (int index = 0; index < cluster.nodes_size(); ++index) index_of.emplace(name_of(cluster.nodes(index)), index);
-  for (const std::string& name : SPUR_TRY(expand_hosts(*hosts))) {
+  for (const std::string& name : names) {
     const auto found = index_of.find(name);
     found != index_of.end() ? add(found->second)
                             : session.complain({.message = fmt::format("Node {} not found", name)});
@@ -125,8 +130,10 @@ Status show_nodes(Session& session, Subject hosts) {
 }
 
 Status show_partitions(Session& session, Subject name) {
-  const pb::NodeList cluster =
-      SPUR_TRY(load_cluster(session, session.settings.with_hidden || name, "slurm_load_partitions error"));
+  pb::ListNodes query;
+  query.set_with_hidden(session.settings.with_hidden || name);
+  query.set_without_nodes(true);
+  const pb::NodeList cluster = SPUR_TRY(load_cluster(session, std::move(query), "slurm_load_partitions error"));
   RecordList list(session, "partitions");
   for (const pb::PartitionInfo& info : cluster.partitions()) {
     if (name && *name != info.partition().name()) continue;

@@ -87,6 +87,8 @@ constexpr Trait kIfExact = Trait::kSplitsIfExact;
 constexpr Field<NodeGroup> kNodeFields[] = {
     {"AllocMem", 0, "ALLOCMEM", "megabytes that jobs hold on a node",
      [](Group group) -> Cell { return group.first().used_memory_mb(); }, kSplits},
+    {"AllocNodes", 'S', "ALLOCNODES", "the machines that may submit to the partition",
+     [](Group group) -> Cell { return text_or(group.partition().alloc_nodes(), "all"); }, kSplits},
     {"Available", 'a', "AVAIL", "the partition's state",
      [](Group group) -> Cell { return to_lower(pb::Partition::State_Name(group.partition().state())); }, kSplits},
     {"Cluster", 'V', "CLUSTER", "the cluster's name", [](Group group) -> Cell { return group.view.cluster; }},
@@ -115,6 +117,12 @@ constexpr Field<NodeGroup> kNodeFields[] = {
      [](Group group) -> Cell { return text_or(used_gres(group.first())); }, kSplits},
     {"Groups", 'g', "GROUPS", "the groups that may use the partition",
      [](Group group) -> Cell { return text_or(join(group.partition().allow_groups(), ","), "all"); }, kSplits},
+    {"MaxCPUsPerNode", 'B', "MAX_CPUS_PER_NODE", "how many of a node's CPUs the partition's jobs may have",
+     [](Group group) {
+       return group.partition().has_max_cpus_per_node() ? Cell(group.partition().max_cpus_per_node())
+                                                        : Cell("UNLIMITED");
+     },
+     kSplits},
     {"Memory", 'm', "MEMORY", "megabytes in a node", least_cell<measure::memory>, kIfExact},
     {"NodeAddr", 'o', "NODE_ADDR", "a node's address", hosts_cell<address_of>, kSplits},
     {"NodeAI", 'A', "NODES(A/I)", "nodes: allocated, idle", allocated_and_idle},
@@ -169,9 +177,6 @@ constexpr Field<NodeGroup> kNodeFields[] = {
     {"Version", 'v', "VERSION", "the version of a node's agent",
      [](Group group) -> Cell { return text_or(group.first().record().survey().version(), "N/A"); }, kSplits},
     {"Weight", 'w', "WEIGHT", "a node's weight", least_cell<measure::weight>, kIfExact},
-
-    {"AllocNodes", 'S', "ALLOCNODES", "", [](Group /*group*/) -> Cell { return "all"; }},
-    {"MaxCPUsPerNode", 'B', "MAX_CPUS_PER_NODE", "", [](Group /*group*/) -> Cell { return "UNLIMITED"; }},
 };
 
 }  // namespace

@@ -114,7 +114,7 @@ constexpr Field<JobRow> kJobFields[] = {
        return std::max<std::uint64_t>(row.node_count(), row.has_started() ? 0 : row.asked.max_nodes());
      }},
     {"mem-per-tres", 0, "MEM_PER_TRES", "its --mem-per-gpu",
-     [](Job row) -> Cell { return text_or(memory_per_tres(row.asked), "N/A"); }},
+     [](Job row) -> Cell { return text_or(memory_per_tres(row.memory()), "N/A"); }},
     {"MinCpus", 'c', "MIN_CPUS", "the CPUs that it needs on each node",
      [](Job row) -> Cell { return row.min_cpus_per_node(); }},
     {"MinMemory", 'm', "MIN_MEMORY", "its --mem or --mem-per-cpu",
@@ -206,7 +206,7 @@ constexpr Field<JobRow> kJobFields[] = {
     {"DelayBoot", 0, "DELAY_BOOT", "", no_wait},
     {"LastSchedEval", 0, "LAST_SCHED_EVAL", "", kAlwaysNotApplicable},
     {"MCSLabel", 0, "MCSLABEL", "", kAlwaysNull},
-    {"Network", 0, "NETWORK", "", kAlwaysNull},
+    {"Network", 0, "NETWORK", "its --network", [](Job row) -> Cell { return text_or(row.spec.network()); }},
     {"NTPerBoard", 0, "NTASKS_PER_BOARD", "", kAlwaysZero},
     {"Origin", 0, "ORIGIN", "", not_federated},
     {"OriginRaw", 0, "ORIGIN_RAW", "", not_federated},

@@ -1,0 +1,75 @@
+#include "controller/callers.hpp"
+
+#include "base/host.hpp"
+
+namespace spur {
+namespace {
+
+// A listing soon goes ahead without an answer. What grants something that will last waits longer, and for a fresh one.
+constexpr Patience kToLook{.freshness = Seconds{60}, .for_any_answer = Seconds{1}};
+constexpr Patience kToSubmit{.freshness = Seconds{60}, .for_any_answer = Seconds{10}};
+constexpr Patience kToGrant{.freshness = Seconds{2}, .for_any_answer = Seconds{10}, .for_fresh_answer = Duration{250}};
+
+std::optional<std::string> look_up_name(const uid_t& uid) {
+  const std::optional<Account> account = find_account(uid);
+  return account ? std::optional(account->name) : std::nullopt;
+}
+
+std::optional<std::vector<std::string>> look_up_machine(const std::string& address) {
+  const std::optional<std::string> name = confirmed_host_name(address);
+  if (!name) return std::nullopt;
+  return std::vector{*name, name->substr(0, name->find('.'))};
+}
+
+}  // namespace
+
+Callers::Callers(net::Loop& loop, std::string host)
+    : host_(std::move(host)),
+      names_(loop, look_up_name),
+      groups_(loop, look_up_groups),
+      machines_(loop, look_up_machine) {}
+
+std::optional<Callers::Groups> Callers::look_up_groups(const std::pair<uid_t, gid_t>& ids) {
+  const std::optional<Account> account = find_account(ids.first);
+  if (!account) return std::nullopt;
+  Result<std::vector<gid_t>> gids = groups_of(account->name, account->gid);
+  if (!gids) return std::nullopt;
+  Groups groups{.names = {group_name(ids.second)}, .gids = std::move(*gids)};
+  for (const gid_t gid : groups.gids) {
+    if (gid != ids.second) groups.names.push_back(group_name(gid));
+  }
+  return groups;
+}
+
+std::optional<Duration> Callers::identify(Caller& caller, const std::string& address, pb::Request& request,
+                                          const CallerNeeds& needs, const net::Callback& ask_again) {
+  const bool submits = request.has_submit() || request.has_set_crontab();
+  const auto name = names_.find(caller.uid, submits ? kToSubmit : kToLook, ask_again);
+  if (name.wait) return name.wait;
+  caller.user = name.value.value_or(std::to_string(caller.uid));
+  if (request.has_submit()) request.mutable_submit()->clear_user();
+  if (request.submit().has_uid()) {
+    const auto other = names_.find(request.submit().uid(), kToSubmit, ask_again);
+    if (other.wait) return other.wait;
+    request.mutable_submit()->set_user(other.value.value_or(std::to_string(request.submit().uid())));
+  }
+  if (needs.groups) {
+    auto groups = groups_.find({caller.uid, caller.gid}, needs.decides_access ? kToGrant : kToLook, ask_again);
+    if (groups.wait) return groups.wait;
+    // A uid that the directory has answered for, and does not know, is in no group.
+    caller.groups_known = groups.value || (!name.value && !name.is_overdue);
+    Groups known = std::move(groups.value).value_or(Groups{});
+    caller.groups = std::move(known.names);
+    caller.gids = std::move(known.gids);
+  }
+  if (needs.machine && address.empty()) caller.machine = {host_, "localhost"};
+  if (needs.machine && !address.empty()) {
+    const auto machine = machines_.find(address, kToSubmit, ask_again);
+    if (machine.wait) return machine.wait;
+    caller.machine = machine.value.value_or(std::vector<std::string>{});
+    caller.machine.push_back(address);
+  }
+  return std::nullopt;
+}
+
+}  // namespace spur

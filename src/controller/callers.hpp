@@ -1,0 +1,38 @@
+// Finds out who a caller is: the name of its user, its groups, and the names of its machine.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cluster/effects.hpp"
+#include "controller/directory_cache.hpp"
+
+namespace spur {
+
+class Callers {
+ public:
+  // `host` is the controller's own.
+  Callers(net::Loop& loop, std::string host);
+
+  // Fills in the caller, and the name of the user that a submission is for. `address` is that of the caller's machine,
+  // and is empty for the controller's. If that takes an answer which has yet to come, it returns how long to wait at
+  // most before calling again. `ask_again` is called if the answer comes sooner.
+  std::optional<Duration> identify(Caller& caller, const std::string& address, pb::Request& request,
+                                   const CallerNeeds& needs, const net::Callback& ask_again);
+
+ private:
+  struct Groups {
+    std::vector<std::string> names;
+    std::vector<gid_t> gids;
+  };
+
+  static std::optional<Groups> look_up_groups(const std::pair<uid_t, gid_t>& ids);
+
+  std::string host_;
+  DirectoryCache<uid_t, std::string> names_;
+  DirectoryCache<std::pair<uid_t, gid_t>, Groups> groups_;
+  DirectoryCache<std::string, std::vector<std::string>> machines_;
+};
+
+}  // namespace spur
