@@ -111,6 +111,8 @@ std::vector<GivenOption> scan_environment(std::span<const OptionSyntax> table) {
   return given;
 }
 
+bool needs_value(const OptionSyntax& row) { return argument_kind(row) == required_argument; }
+
 std::string spelling(const OptionSyntax& row) {
   std::string text = row.letter != 0 ? fmt::format("-{}", row.letter) : "  ";
   if (row.name.empty()) return fmt::format("{} {}", text, row.value);

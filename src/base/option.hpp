@@ -63,6 +63,8 @@ Result<ScannedWords> scan_words(std::span<const OptionSyntax> table, std::span<c
 // The options that the environment gives. A flag's variable counts unless it is "0" or "no".
 std::vector<GivenOption> scan_environment(std::span<const OptionSyntax> table);
 
+bool needs_value(const OptionSyntax& row);
+
 // "-t, --time=TIME", indented so that long names line up.
 std::string spelling(const OptionSyntax& row);
 

@@ -25,8 +25,7 @@ std::string option_words(const cli::Command& command) {
   std::vector<std::string> words;
   for (const OptionSyntax& row : command.options()) {
     if (row.support != Support::kWorks || row.name.empty()) continue;
-    const bool needs_value = !row.value.empty() && !(row.value.starts_with('[') && row.value.ends_with(']'));
-    words.push_back(fmt::format("--{}{}", row.name, needs_value ? "=" : ""));
+    words.push_back(fmt::format("--{}{}", row.name, needs_value(row) ? "=" : ""));
   }
   return join(words, " ");
 }

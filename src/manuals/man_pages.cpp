@@ -10,7 +10,7 @@ namespace {
 // By Support.
 constexpr std::array<std::string_view, 3> kOptionHeadings{
     "OPTIONS", "OPTIONS THAT ARE ACCEPTED BUT HAVE NO PURPOSE HERE", "OPTIONS THAT ARE NOT SUPPORTED"};
-constexpr std::array<std::string_view, 3> kKeyVerdicts{"", "No purpose here: ", "Not supported: "};
+constexpr std::array<std::string_view, 4> kKeyVerdicts{"", "No purpose here: ", "Not supported: ", "Not enforced: "};
 
 // Text that roff shows as it is. The "\&" keeps a line that begins with a dot or a quote from being a request.
 std::string roff(std::string_view text) {
@@ -78,7 +78,8 @@ std::string config_page() {
       "Spur needs no configuration. It looks for slurm.conf through \\-f, SPUR_CONF and SLURM_CONF, and then in\n"
       "/etc/spur, /etc/slurm and /etc/slurm\\-llnl. gres.conf and cgroup.conf lie beside it.\n"
       "A key without purpose here is accepted in silence. One that is not supported is warned of in the\n"
-      "daemons' logs, unless its value changes nothing. An unknown key is an error.\n");
+      "daemons' logs, unless its value changes nothing. A rule that is not enforced stops the controller,\n"
+      "unless IgnoreKeys names it. An unknown key is an error.\n");
   for (const ConfigTable& table : config_tables()) {
     std::string entries;
     for (const config::KeySummary& row : table.keys) {

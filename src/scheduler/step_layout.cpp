@@ -282,6 +282,14 @@ Result<pb::StepRecord> lay_out_step(const pb::JobRecord& job, const pb::CreateSt
                                     std::span<const pb::StepRecord* const> running, const HardwareOf& hardware_of) {
   const StepPlanner planner(job, request, hardware_of);
   Result<pb::StepRecord> step = planner.plan(running);
+  // An arbitrary distribution says where the ranks go. Where the job has fewer CPUs on a node, the tasks share those.
+  const pb::Resources& asked = request.resources();
+  if (!step && asked.distribution().method() == pb::Distribution::ARBITRARY && !asked.overcommit() &&
+      !planner.plan({})) {
+    pb::CreateStep sharing = request;
+    sharing.mutable_resources()->set_overcommit(true);
+    return lay_out_step(job, sharing, running, hardware_of);
+  }
   if (step || running.empty()) return step;
   SPUR_CHECK(planner.plan({}));
   return fail(

@@ -4,6 +4,6 @@ spur_library(spur_store
           move.cpp outcomes.cpp sql_lease.cpp postgres/connection.cpp postgres/dialect.cpp postgres/lease.cpp postgres/recent_commits.cpp postgres/server.cpp
           postgres/store.cpp postgres/tables.cpp sqlite/connection.cpp sqlite/store.cpp sqlite/store_file.cpp
           sqlite/file_system.cpp sqlite/write_ahead_log.cpp
-  USES spur_config SQLite::SQLite3 Threads::Threads ${CMAKE_DL_LIBS})
+  USES spur_config spur_log SQLite::SQLite3 Threads::Threads ${CMAKE_DL_LIBS})
 # libpq is loaded at run time, by a controller that needs it.
 target_include_directories(spur_store SYSTEM PUBLIC ${LIBPQ_INCLUDE_DIR})

@@ -1,7 +1,10 @@
 #include "syntax/gres.hpp"
 
+#include <algorithm>
+
 #include "model/failure.hpp"
 #include "model/job_state.hpp"
+#include "model/limits.hpp"
 #include "syntax/cursor.hpp"
 #include "syntax/sizes.hpp"
 
@@ -70,6 +73,24 @@ std::string format_gres(const pb::Gres& gres) {
 
 std::string format_gpus(const pb::Gres& gpus) {
   return fmt::format("{}{}{}", gpus.type(), gpus.type().empty() ? "" : ":", count_of(gpus));
+}
+
+Status read_tres_per_task(std::string_view text, pb::Resources& resources) {
+  for (std::string& term : split_list(text)) {
+    std::replace(term.begin(), term.end(), '=', ':');
+    Cursor cursor(term);
+    if (cursor.skip("cpu:")) {
+      const std::uint64_t cpus = parse_count(cursor.rest()).value_or(0);
+      if (cpus == 0 || cpus > limits::kCpusPerNode)
+        return fail("'{}' is not a number from 1 to {}", cursor.rest(), limits::kCpusPerNode);
+      resources.set_cpus_per_task(static_cast<std::uint32_t>(cpus));
+    } else if (cursor.skip("gres/gpu:") || cursor.skip("gres:gpu:") || cursor.skip("gpu:")) {
+      *resources.mutable_gpus_per_task() = SPUR_TRY(parse_gpus(cursor.rest()));
+    } else {
+      return fail("only cpu=N and gres/gpu[:TYPE]=N are supported");
+    }
+  }
+  return {};
 }
 
 }  // namespace spur

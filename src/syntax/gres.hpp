@@ -22,4 +22,7 @@ std::string format_gres(const pb::Gres& gres);
 // [TYPE:]COUNT
 std::string format_gpus(const pb::Gres& gpus);
 
+// cpu=4,gres/gpu:a100=1, where a colon may stand for the "=". It sets the counts that it names.
+Status read_tres_per_task(std::string_view text, pb::Resources& resources);
+
 }  // namespace spur

@@ -18,7 +18,7 @@ simulator_objects(simulated_world
   stand_ins/supervisor/run.cpp stand_ins/system_calls.cpp)
 
 simulator_objects(simulated_daemons
-  ${src}/agent/controller_link.cpp ${src}/agent/controller_ways.cpp
+  ${src}/agent/controller_link.cpp ${src}/agent/controller_ways.cpp ${src}/agent/memory_rooms.cpp
   ${src}/controller/candidacy.cpp ${src}/controller/controller.cpp ${src}/controller/controller_terms.cpp
   ${src}/controller/examinations.cpp ${src}/controller/key_replacement.cpp ${src}/controller/keyring.cpp
   ${src}/controller/leadership.cpp ${src}/controller/lobby.cpp ${src}/controller/newcomers.cpp
@@ -28,22 +28,24 @@ simulator_objects(simulated_daemons
   ${src}/controller/service.cpp ${src}/controller/sessions.cpp ${src}/controller/callers.cpp
   ${src}/net/channel.cpp ${src}/net/greeting.cpp ${src}/net/leader_link.cpp ${src}/net/relay.cpp ${src}/net/tls.cpp
   ${src}/node/hook.cpp ${src}/supervisor/supervisor.cpp)
+simulator_objects(simulated_node_lease ${src}/agent/node_lease.cpp)
+simulator_objects(simulated_run_lease ${src}/supervisor/lease.cpp)
 simulator_objects(simulated_outbox ${src}/controller/outbox.cpp)
 simulator_objects(simulated_run_state ${src}/agent/run_state.cpp)
 simulator_objects(simulated_runs ${src}/agent/runs.cpp)
+set(parts simulated_node_lease simulated_outbox simulated_run_lease simulated_run_state simulated_runs)
 # They are linted where they belong.
-set_target_properties(simulated_daemons simulated_outbox simulated_run_state simulated_runs
-                      PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(simulated_daemons ${parts} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 function(simulator name)
   add_executable(${name} $<TARGET_OBJECTS:simulated_world> $<TARGET_OBJECTS:simulated_daemons>)
   target_link_libraries(${name} PRIVATE ${ARGN} spur_cluster spur_store SQLite::SQLite3)
-  foreach(symbol accept4 close geteuid getpwuid_r recv send uname _ZNSt6chrono3_V212system_clock3nowEv)
+  foreach(symbol accept4 close geteuid getpwuid_r recv send uname _ZNSt6chrono3_V212system_clock3nowEv
+                 _ZNSt6chrono3_V212steady_clock3nowEv)
     target_link_options(${name} PRIVATE LINKER:--wrap=${symbol})
   endforeach()
 endfunction()
 
-set(parts simulated_outbox simulated_run_state simulated_runs)
 simulator(fault-simulator ${parts})
 add_test(NAME FaultSimulator.KeepsThePromises COMMAND fault-simulator 1 1000)
 add_test(NAME FaultSimulator.RefusesAnEmptyRange COMMAND fault-simulator 1001 1000)
@@ -73,6 +75,10 @@ planted_bug(free_before_empty simulated_run_state agent/run_state.cpp
   "set_released(news.released() &&" "set_released((news.released() || news.has_end()) &&" "two owners")
 planted_bug(launch_without_claim simulated_runs agent/runs.cpp
   "folder.claim(run.claim)" "Status{}" "started twice")
+planted_bug(renew_without_majority simulated_node_lease agent/node_lease.cpp
+  "terms_.witnesses_size() / 2 + 1" "1" "at once")
+planted_bug(run_past_the_lease simulated_run_lease supervisor/lease.cpp
+  "[this] { end(); }" "[] {}" "at once")
 planted_bug(write_without_epoch spur_store store/sqlite/store.cpp
   "return epoch_is_over();" "static_cast<void>(epoch_is_over());" "deposed leader")
 # The library has the sound file too, in one object with others. The first definition counts.

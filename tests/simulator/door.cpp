@@ -17,7 +17,7 @@ Door::~Door() { open_doors().erase(process_.host.name); }
 
 Result<net::Link> Door::call(Process& caller, const std::string& host, net::Peer peer) {
   const auto found = open_doors().find(host);
-  if (found == open_doors().end() || found->second->process_.host.cut_off || caller.host.cut_off) {
+  if (found == open_doors().end() || !can_reach(caller.host, found->second->process_.host)) {
     return fail(Error{.code = Errc::kUnreachable, .message = "no answer"});
   }
   Door& door = *found->second;

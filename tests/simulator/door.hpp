@@ -1,4 +1,4 @@
-// A pretend controller's port. It lives in its process's memory, and callers find it by the name of its machine.
+// A pretend daemon's port. It lives in its process's memory, and callers find it by the name of its machine.
 #pragma once
 
 #include <list>
@@ -14,7 +14,7 @@ class Door final : public net::Listener {
   Door(Process& process, std::function<void(net::Link)> on_link);
   ~Door() override;
 
-  // `peer` is what the controller learns of the caller.
+  // `peer` is what the daemon learns of the caller.
   static Result<net::Link> call(Process& caller, const std::string& host, net::Peer peer);
 
   Status open_port() override { return {}; }

@@ -98,7 +98,7 @@ void Network::carry(int fd) {
   Socket& to = socket(from.peer);
   if (from.on_the_way.empty()) return;
   if (to.closed || to.error != 0) return from.on_the_way.clear();
-  if (from.host != to.host && (from.host->cut_off || to.host->cut_off)) return carry_soon(fd, kRetransmission);
+  if (!can_reach(*from.host, *to.host)) return carry_soon(fd, kRetransmission);
   do {
     to.at_end = from.on_the_way.front().empty();
     to.arrived += from.on_the_way.front();

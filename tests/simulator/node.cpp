@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "agent/controller_link.hpp"
+#include "agent/node_lease.hpp"
 #include "agent/runs.hpp"
 #include "model/job_state.hpp"
+#include "simulator/door.hpp"
 #include "supervisor/supervisor.hpp"
 
 namespace spur::sim {
@@ -23,7 +25,8 @@ class AgentProgram {
         link_(loop, contact, "spool",
               {.introduction = [this] { return registration(); },
                .on_message = [this](pb::ToAgent& message) { hear(message); },
-               .on_lost = [] {}}),
+               .on_lost = [] {},
+               .on_answer = [this](Duration sent_at) { lease_.note_answer(sent_at); }}),
         runs_(
             loop, spool_, {.boot_id = boot_id_, .tracking = {std::nullopt, ""}},
             [this](pb::RunReport report) {
@@ -31,7 +34,11 @@ class AgentProgram {
               *message.mutable_report() = std::move(report);
               link_.send(message);
             },
-            nullptr) {}
+            nullptr),
+        lease_(loop, name_, "spool", link_,
+               {.has_runs = [this] { return runs_.any_unreleased(); },
+                .on_renewal = [this](const pb::RunLease& lease) { runs_.renew(lease); }}),
+        door_(*loop.impl().process, [this](net::Link link) { lease_.admit(std::move(link)); }) {}
 
  private:
   pb::FromAgent registration() const {
@@ -47,7 +54,8 @@ class AgentProgram {
   }
 
   void hear(pb::ToAgent& message) {
-    if (message.has_order()) runs_.obey(std::move(*message.mutable_order()), {});
+    lease_.hear(message);
+    if (message.has_order()) runs_.obey(std::move(*message.mutable_order()), {.lease = lease_.for_new_run()});
   }
 
   std::string name_;
@@ -56,6 +64,8 @@ class AgentProgram {
   agent::Spool spool_;
   agent::ControllerLink link_;
   agent::Runs runs_;
+  agent::NodeLease lease_;
+  Door door_;
 };
 
 bool may_act() { return World::current().running()->may_act(); }
@@ -84,6 +94,7 @@ void Node::reboot(Duration downtime) {
   if (!powered) return;
   world_.cut_power(*this);
   ++boots_;
+  for (const auto& [run, tasks] : tasks_) promises_.note_standstill(name, run);
   tasks_.clear();
   for (auto& [path, parts] : records_) parts.resize(world_.dice.below(parts.size() + 1));
   std::erase_if(records_, [](const auto& entry) { return entry.second.empty(); });
@@ -176,14 +187,31 @@ void Node::start_tasks(const pb::Launch& launch, net::Callback on_script_end) {
   world_.trace("run {}.{} starts", number(run.job), number(run.attempt));
   promises_.note_start(name, launch);
   check_sole_owner(share);
-  tasks_[run] = {.share = share};
+  tasks_[run] = {.share = share, .supervisor = world_.running()};
+  promises_.note_activity(name, run, *world_.running());
   if (!runs_script(launch.job(), launch.node_index())) return;
   world_.after(Script::read(launch.payload().script()).length, nullptr,
-               [this, run, on_script_end = std::move(on_script_end)] {
-                 if (!tasks_.contains(run) || tasks_.at(run).killed) return;
-                 promises_.note_script_end(run);
-                 on_script_end();
-               });
+               [this, run, on_script_end = std::move(on_script_end)] { end_script(run, on_script_end); });
+}
+
+void Node::end_script(RunId run, const net::Callback& on_script_end) {
+  if (!tasks_.contains(run) || tasks_.at(run).killed) return;
+  if (tasks_.at(run).frozen) {
+    tasks_.at(run).on_thaw = [this, run, on_script_end] { end_script(run, on_script_end); };
+    return;
+  }
+  promises_.note_script_end(run);
+  on_script_end();
+}
+
+void Node::freeze_tasks(RunId run, bool frozen) {
+  const auto tasks = tasks_.find(run);
+  if (tasks == tasks_.end() || tasks->second.killed || !may_act()) return;
+  world_.trace("run {}.{} {}", number(run.job), number(run.attempt), frozen ? "freezes" : "thaws");
+  tasks->second.frozen = frozen;
+  if (frozen) return promises_.note_freeze(name, run);
+  promises_.note_activity(name, run, *tasks->second.supervisor);
+  if (tasks->second.on_thaw) std::exchange(tasks->second.on_thaw, nullptr)();
 }
 
 bool Node::kill_tasks(RunId run, net::Callback on_gone) {
@@ -193,6 +221,7 @@ bool Node::kill_tasks(RunId run, net::Callback on_gone) {
     return true;
   }
   if (!may_act()) return false;
+  promises_.note_standstill(name, run);
   tasks->second.on_gone = std::move(on_gone);
   if (!std::exchange(tasks->second.killed, true)) let_die(run);
   return false;

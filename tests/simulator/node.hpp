@@ -30,6 +30,7 @@ class Node : public Host {
 
   // The spool.
   std::uint64_t known_epoch = 0;
+  pb::LeaseTerms lease_terms;
   Status write_record(const std::string& path, const pb::Claim& more, bool is_new);
   std::optional<pb::Claim> read_record(const std::string& path) const;
   void remove_record(const std::string& path);
@@ -43,6 +44,7 @@ class Node : public Host {
 
   // A run's processes. They outlive their supervisor, and take a while to die.
   void start_tasks(const pb::Launch& launch, net::Callback on_script_end);
+  void freeze_tasks(RunId run, bool frozen);
   // Returns whether they are gone already.
   bool kill_tasks(RunId run, net::Callback on_gone);
 
@@ -51,11 +53,15 @@ class Node : public Host {
     pb::NodeShare share;
     bool killed = false;
     net::Callback on_gone;
+    bool frozen = false;
+    net::Callback on_thaw;
+    const Process* supervisor = nullptr;
   };
 
   void start_agent();
   void check_sole_owner(const pb::NodeShare& newcomer) const;
   void let_die(RunId run);
+  void end_script(RunId run, const net::Callback& on_script_end);
 
   World& world_;
   Promises& promises_;

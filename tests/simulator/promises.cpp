@@ -32,6 +32,23 @@ void Promises::note_start(const std::string& node, const pb::Launch& launch) {
   world_.expect(times == 1 || !gentle_ || submission.excused, "job {} was harmed: it ran again", job.id());
 }
 
+// Only its supervisor freezes a run. One that has lost it is killed by its agent, or else is beyond anybody's reach.
+void Promises::note_activity(const std::string& node, RunId run, const Process& supervisor) {
+  for (const auto& [place, its_supervisor] : active_) {
+    const auto& [other, other_node] = place;
+    world_.expect(other.job != run.job || other.attempt == run.attempt || !its_supervisor->alive,
+                  "attempts {} on {} and {} on {} of job {} run at once", number(other.attempt), other_node,
+                  number(run.attempt), node, number(run.job));
+  }
+  active_[{run, node}] = &supervisor;
+}
+
+void Promises::note_freeze(const std::string& node, RunId run) {
+  world_.expect(!gentle_, "job {} was harmed: it was frozen", number(run.job));
+  ++freezes_;
+  note_standstill(node, run);
+}
+
 void Promises::check_nothing_is_lost(const pb::Records& stored) {
   std::map<std::string, std::uint32_t> tasks;
   for (const pb::JobRecord& job : stored.jobs()) {

@@ -35,6 +35,10 @@ class Promises {
   void note_cancellation(const std::string& name) { jobs_.at(name).cancelled = true; }
 
   void note_start(const std::string& node, const pb::Launch& launch);
+  // A run's processes on a node begin to execute, or go on after a freeze.
+  void note_activity(const std::string& node, RunId run, const Process& supervisor);
+  void note_freeze(const std::string& node, RunId run);
+  void note_standstill(const std::string& node, RunId run) { active_.erase({run, node}); }
   void note_script_end(RunId run) { ran_to_the_end_.insert(run); }
 
   // With every job's last attempt.
@@ -42,6 +46,7 @@ class Promises {
   void check_outcomes(const pb::Records& stored);
 
   std::size_t starts() const { return started_.size(); }
+  std::size_t freezes() const { return freezes_; }
 
  private:
   struct Submission {
@@ -63,6 +68,8 @@ class Promises {
   std::map<std::string, Submission> jobs_;
   std::set<std::pair<std::string, RunId>> started_;
   std::set<RunId> ran_to_the_end_;
+  std::map<std::pair<RunId, std::string>, const Process*> active_;  // With their supervisors.
+  std::size_t freezes_ = 0;
 };
 
 }  // namespace spur::sim

@@ -72,6 +72,7 @@ class Scenario {
       counts_["jobs"] += stored->jobs_size();
     }
     counts_["starts on a node"] += promises_.starts();
+    counts_["freezes of a run"] += promises_.freezes();
     counts_["events"] += world_.events;
     return world_.broken_promise;
   }
@@ -105,6 +106,8 @@ class Scenario {
         Fault{"daemon freezes", true, &Scenario::freeze},
         Fault{"link stalls", true, &Scenario::stall_link},
         Fault{"link breaks", true, &Scenario::break_link},
+        Fault{"network splits", true, &Scenario::split_network},
+        Fault{"node loses only the controller", true, &Scenario::cut_node_from_head},
         Fault{"controller's disk fills", true, &Scenario::fill_disk, false},
         Fault{"sync fails", true, &Scenario::fail_sync, false},
         Fault{"controller freezes past its lease", true, &Scenario::freeze_rival, true},
@@ -160,6 +163,17 @@ class Scenario {
       daemon->frozen_until = world_.now() + spell();
   }
   void stall_link(Node& node) { for_a_spell(any_host(node).cut_off); }
+  void split_network(Node& node) {
+    const Duration length = spell();
+    for (Node& each : nodes_) each.apart = &each == &node || dice().one_in(3);
+    world_.after(length, nullptr, [this] {
+      for (Node& each : nodes_) each.apart = false;
+    });
+  }
+  void cut_node_from_head(Node& node) {
+    node.cut_from = &dice().pick(heads_);
+    world_.after(spell(), nullptr, [&node] { node.cut_from = nullptr; });
+  }
   void break_link(Node& node) { network_.reset_streams(any_host(node)); }
   void fill_disk(Node& /*node*/) { for_a_spell(disk_.full); }
   void fail_sync(Node& /*node*/) { disk_.next_sync_fails = true; }

@@ -140,7 +140,9 @@ void Users::submit_something() {
   if (tasks > 1) job.set_array(fmt::format("1-{}%2", tasks));
   if (!jobs_.empty() && dice.one_in(6)) job.set_dependency(fmt::format("afterany:{}", dice.pick(jobs_).id));
   if (!gentle_ && dice.one_in(8)) job.mutable_spec()->set_partitions("urgent");
-  const Duration length = overruns ? Minutes{5} : dice.up_to(dice.one_in(2) ? Duration{50} : Seconds{20});
+  // The longest outlast SlurmdTimeout.
+  constexpr std::array<Duration, 5> kLongest{Duration{50}, Duration{50}, Seconds{20}, Seconds{20}, Minutes{2}};
+  const Duration length = overruns ? Minutes{5} : dice.up_to(dice.pick(kLongest));
   submit(dice.pick(kUsers), std::move(job), length, tasks);
 }
 

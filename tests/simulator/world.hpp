@@ -39,7 +39,14 @@ struct Host {
   Duration clock_offset{};
   bool cut_off = false;
   bool powered = true;
+  bool apart = false;              // It reaches only those that are apart too.
+  const Host* cut_from = nullptr;  // It reaches all but this one.
 };
+
+inline bool can_reach(const Host& one, const Host& other) {
+  return &one == &other || (!one.cut_off && !other.cut_off && one.apart == other.apart && one.cut_from != &other &&
+                            other.cut_from != &one);
+}
 
 struct Process {
   Process(Host& on, std::string called);

@@ -186,22 +186,6 @@ Status gpus_per_task(JobOptions& options, std::string_view text) {
   return {};
 }
 
-// cpu=4,gres/gpu:a100=1; a colon may stand for the "=".
-Status read_tres_per_task(std::string_view text, pb::Resources& resources) {
-  for (std::string& term : split_list(text)) {
-    std::replace(term.begin(), term.end(), '=', ':');
-    Cursor cursor(term);
-    if (cursor.skip("cpu:")) {
-      resources.set_cpus_per_task(SPUR_TRY(count<limits::kCpusPerNode>(cursor.rest())));
-    } else if (cursor.skip("gres/gpu:") || cursor.skip("gres:gpu:")) {
-      *resources.mutable_gpus_per_task() = SPUR_TRY(parse_gpus(cursor.rest()));
-    } else {
-      return fail("only cpu=N and gres/gpu[:TYPE]=N are supported");
-    }
-  }
-  return {};
-}
-
 Status tres_per_task(JobOptions& options, std::string_view text) {
   return read_tres_per_task(text, options.resources());
 }

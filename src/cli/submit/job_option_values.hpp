@@ -70,7 +70,6 @@ Status gres(JobOptions& options, std::string_view text);
 Status gpus(JobOptions& options, std::string_view text);
 Status gpus_per_node(JobOptions& options, std::string_view text);
 Status gpus_per_task(JobOptions& options, std::string_view text);
-Status read_tres_per_task(std::string_view text, pb::Resources& resources);
 Status sample_period(JobOptions& options, std::string_view text);
 Status switches(JobOptions& options, std::string_view text);
 Status profile(JobOptions& options, std::string_view text);

@@ -1,5 +1,6 @@
 // What the agent's real logic needs of its machine: the spool, supervisors, and the processes of a dead one.
 #include "agent/discovery/survey.hpp"
+#include "agent/kept_terms.hpp"
 #include "agent/known_epoch.hpp"
 #include "agent/runs.hpp"
 #include "simulator/node.hpp"
@@ -68,6 +69,12 @@ bool sweep_up(const pb::Claim& claim) { return sim::Node::here().kill_tasks(to_r
 
 std::uint64_t load_known_epoch(const std::string& /*spool*/) { return sim::Node::here().known_epoch; }
 void save_known_epoch(const std::string& /*spool*/, std::uint64_t epoch) { sim::Node::here().known_epoch = epoch; }
+
+pb::LeaseTerms load_lease_terms(const std::string& /*spool*/) { return sim::Node::here().lease_terms; }
+void save_lease_terms(const std::string& /*spool*/, const pb::LeaseTerms& terms) {
+  sim::Node& node = sim::Node::here();
+  node.lease_terms = node.spool_is_full ? pb::LeaseTerms() : terms;
+}
 
 pb::Heartbeat take_pulse() { return {}; }
 

@@ -11,6 +11,12 @@ std::unique_ptr<Pending> dial(Loop& loop, const std::string& host, std::uint16_t
   return arrive(loop, sim::Door::call(*loop.impl().process, host, {.role = proof.self, .uid = 0}), std::move(done));
 }
 
+// One agent asks another.
+std::unique_ptr<Pending> dial(Loop& loop, const std::string& host, std::uint16_t /*port*/, KeyProof proof,
+                              OnDialled done) {
+  return arrive(loop, sim::Door::call(*loop.impl().process, host, {.role = proof.self}), std::move(done));
+}
+
 Result<std::unique_ptr<Listener>> listen(Loop& loop, Admission admission) {
   return std::make_unique<sim::Door>(*loop.impl().process, admission.on_link);
 }
@@ -20,10 +26,6 @@ void prepare_tls() {}
 // No controller shares a machine with a caller, and the pretend cluster has no key and no doctor.
 Result<Link> dial_local(Loop& /*loop*/, Role /*daemon*/, std::uint16_t /*port*/, Role /*self*/,
                         const std::vector<uid_t>& /*trusted*/) {
-  std::abort();
-}
-std::unique_ptr<Pending> dial(Loop& /*loop*/, const std::string& /*host*/, std::uint16_t /*port*/, KeyProof /*proof*/,
-                              OnDialled /*done*/) {
   std::abort();
 }
 std::vector<std::string> own_addresses() { std::abort(); }

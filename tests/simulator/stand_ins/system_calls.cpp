@@ -54,6 +54,13 @@ std::int64_t __wrap__ZNSt6chrono3_V212system_clock3nowEv() {
   return std::chrono::nanoseconds(now.time_since_epoch()).count();
 }
 
+// std::chrono::steady_clock::now(). It never jumps, and no two machines count from the same moment.
+std::int64_t __wrap__ZNSt6chrono3_V212steady_clock3nowEv() {
+  const World& world = World::current();
+  const std::chrono::hours head_start{world.running() == nullptr ? 0 : world.running()->host.name.back()};
+  return std::chrono::nanoseconds(world.now().time_since_epoch() + head_start).count();
+}
+
 }  // extern "C"
 
 void spur::log::write(Level /*level*/, fmt::string_view format, fmt::format_args args) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/failure.hpp"
+#include "store/outcomes.hpp"
 #include "syntax/hostlist.hpp"
 #include "syntax/job_ids.hpp"
 
@@ -29,7 +30,7 @@ Sim::Sim(std::string_view slurm_conf) : site_(site_of(slurm_conf)) {
 }
 
 void Sim::start_controller() {
-  cluster_ = std::make_unique<Cluster>(site_, Identity{.host = "head"},
+  cluster_ = std::make_unique<Cluster>(site_, Identity{.host = "head", .spare_key = std::string(32, 'k')},
                                        must(store_->load(now_, site_.policy.min_job_age)), now_);
   for (auto& [name, agent] : agents_) agent.link.reset();
   for (auto& [name, agent] : agents_) connect(name);
@@ -52,12 +53,25 @@ void Sim::settle() {
     for (const Effects::Mail& sent : effects.mail) mail.push_back(sent.subject);
     for (const Effects::Order& order : effects.orders) {
       for (auto& [name, agent] : agents_) {
-        if (agent.link == order.link && order.message.has_order() && !orders_are_lost)
-          obey(name, order.message.order());
+        if (agent.link == order.link && !orders_are_lost) hear(name, order.message);
       }
     }
-    quiet = effects.orders.empty() && cluster_->next_wake() != now_;
+    for (const JobId job : effects.outcome_questions)
+      cluster_->on_outcomes(job, must(find_outcomes(*store_, job)), now_);
+    quiet = effects.orders.empty() && effects.outcome_questions.empty() && cluster_->next_wake() != now_;
   }
+}
+
+void Sim::hear(const std::string& node, const pb::ToAgent& message) {
+  if (message.has_order()) return obey(node, message.order());
+  const Agent& agent = agents_.at(node);
+  pb::FromAgent reply;
+  if (message.has_lease_terms()) reply.set_lease_generation(message.lease_terms().generation());
+  if (message.has_roll_call()) {
+    reply.mutable_roll_call()->set_serial(message.roll_call().serial());
+    reply.mutable_roll_call()->set_steady_ms((now_ - agent.linked_at).count());
+  }
+  if (reply.ByteSizeLong() != 0) cluster_->on_agent_message({.id = agent.link.value()}, reply, now_);
 }
 
 void Sim::obey(const std::string& node, const pb::RunOrder& order) {
@@ -169,6 +183,7 @@ void Sim::disconnect(const std::string& node) {
 void Sim::connect(const std::string& node) {
   Agent& agent = agents_.at(node);
   agent.link = LinkId{++serial_};
+  agent.linked_at = now_;
   pb::FromAgent message;
   pb::Register& hello = *message.mutable_register_node();
   hello.set_name(node);

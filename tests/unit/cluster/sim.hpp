@@ -81,12 +81,14 @@ class Sim {
   };
   struct Agent {
     std::optional<LinkId> link;
+    Time linked_at;
     std::string incarnation = "boot";
     std::map<RunId, Run> runs;
   };
 
   void start_controller();
   void settle();
+  void hear(const std::string& node, const pb::ToAgent& message);
   void obey(const std::string& node, const pb::RunOrder& order);
   void report(const std::string& node, const Run& run);
   void check_ownership(const std::string& node, const pb::Launch& launch) const;

@@ -77,7 +77,7 @@ TEST_F(HistoryTest, ThePeriodDependsOnWhetherJobsAndStatesAreNamed) {
   EXPECT_EQ(period({{.jobs = "1", .states = "R"}}), "ever to 0");
   EXPECT_EQ(period({{}, hour_ago}), "-3600 to 0");
   EXPECT_EQ(period({{.states = "R"}, hour_ago}), "-3600 to -3600");
-  EXPECT_EQ(period({{}, view.now, hour_ago}), "refused");
+  EXPECT_EQ(period({{}, view.now, PeriodEnd{hour_ago, hour_ago}}), "refused");
 }
 
 TEST_F(HistoryTest, AUserSeesTheirOwnJobsUnlessTheyAskForOthers) {

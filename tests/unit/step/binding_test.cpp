@@ -1,4 +1,5 @@
 #include "supervisor/step/binding.hpp"
+#include "syntax/distribution.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,7 +10,11 @@ using Dealt = std::vector<std::vector<std::uint32_t>>;
 
 // On two sockets of two cores of two threads.
 Dealt deal_cpus(pb::Binding::Method method, std::uint32_t tasks, std::uint32_t each,
-                const std::vector<std::uint32_t>& held = {0, 1, 2, 3, 4, 5, 6, 7}) {
+                const std::vector<std::uint32_t>& held = {0, 1, 2, 3, 4, 5, 6, 7},
+                std::string_view distribution = "block") {
+  pb::Resources asked;
+  asked.set_cpus_per_task(each);
+  *asked.mutable_distribution() = parse_distribution(distribution).value();
   pb::Hardware hardware;
   hardware.set_cores_per_socket(2);
   hardware.set_threads_per_core(2);
@@ -20,8 +25,19 @@ Dealt deal_cpus(pb::Binding::Method method, std::uint32_t tasks, std::uint32_t e
   binding.set_method(method);
   Dealt dealt;
   for (std::uint32_t task = 0; task < tasks; ++task)
-    dealt.push_back(cpus_for_task(binding, share, task, each, hardware));
+    dealt.push_back(cpus_for_task(binding, share, task, asked, hardware));
   return dealt;
+}
+
+TEST(CpuBinding, FollowsTheDistributionOverSocketsAndCores) {
+  const auto deal = [](std::uint32_t tasks, std::uint32_t each, std::string_view distribution) {
+    return deal_cpus(pb::Binding::THREADS, tasks, each, {0, 1, 2, 3, 4, 5, 6, 7}, distribution);
+  };
+  EXPECT_EQ(deal(4, 2, "block:block"), (Dealt{{0, 1}, {2, 3}, {4, 5}, {6, 7}}));
+  EXPECT_EQ(deal(4, 2, "block:cyclic"), (Dealt{{0, 1}, {4, 5}, {2, 3}, {6, 7}}));
+  EXPECT_EQ(deal(2, 2, "block:fcyclic"), (Dealt{{0, 4}, {1, 5}}));
+  EXPECT_EQ(deal(3, 1, "block:block:cyclic"), (Dealt{{0}, {2}, {1}}));
+  EXPECT_EQ(format_distribution(parse_distribution("*:*:fcyclic,NoPack").value()), "block:*:fcyclic,nopack");
 }
 
 // Of GPUs 2, 3 and 5. A task that is refused gets none.

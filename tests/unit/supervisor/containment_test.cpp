@@ -51,7 +51,11 @@ class ContainmentTest : public testing::TestWithParam<std::string> {
 
   Containment& processes() {
     if (containment) return *containment;
-    containment.emplace(loop, assignment, user, [this](const std::string& detail) { out_of_memory = detail; });
+    containment.emplace(
+        loop, assignment, user.emplace(assignment.launch()),
+        Containment::Handlers{.on_out_of_memory = [this](const std::string& detail) { out_of_memory = detail; },
+                              .on_memory_use = [](std::uint64_t /*kb*/) {},
+                              .on_stuck = [](const std::string& /*stuck*/) {}});
     EXPECT_EQ(test::refusal(containment->confine()), "accepted");
     return *containment;
   }
@@ -96,7 +100,7 @@ class ContainmentTest : public testing::TestWithParam<std::string> {
   pb::Assignment assignment;
   pb::JobRecord& job = *assignment.mutable_launch()->mutable_job();
   pb::NodeSettings& settings = *assignment.mutable_launch()->mutable_settings();
-  Account user{.name = user_name(::geteuid())};
+  std::optional<JobUser> user;
   std::optional<Containment> containment;
   std::map<StepId, ProcessEnd> ends;
   std::string out_of_memory;
@@ -255,7 +259,7 @@ TEST_P(FenceTest, OnlyTheGpusOfOthersAreClosed) {
 
 TEST_P(FenceTest, AFilterThatCannotBeAttachedRefusesTheJob) {
   assignment.mutable_claim()->set_cgroup(folder / "not-a-cgroup");
-  Containment refused(loop, assignment, user, nullptr);
+  Containment refused(loop, assignment, user.emplace(assignment.launch()), {});
   EXPECT_THAT(test::refusal(refused.confine()), HasSubstr("cannot attach a device filter"));
 }
 

@@ -63,9 +63,9 @@ TEST_F(JobLimitsTest, EachKindCanBeSwitchedOffAlone) {
   EXPECT_THAT(find_limits(assignment).cpus, testing::ElementsAre(4));
   rules.set_free_cores(true);
   EXPECT_THAT(find_limits(assignment).cpus, testing::IsEmpty());
-  EXPECT_EQ(find_limits(assignment).closed_devices.size(), 1);
+  EXPECT_EQ(find_limits(assignment).closed_devices.devices.size(), 1);
   rules.set_free_devices(true);
-  EXPECT_THAT(find_limits(assignment).closed_devices, testing::IsEmpty());
+  EXPECT_TRUE(find_limits(assignment).closed_devices.empty());
 }
 
 TEST_F(JobLimitsTest, AFileThatTwoGpusShareIsOpenToBoth) {
@@ -78,7 +78,7 @@ TEST_F(JobLimitsTest, AFileThatTwoGpusShareIsOpenToBoth) {
   share.add_gpus()->set_index(0);
   const dev_t null = makedev(1, 3);
   const dev_t full = makedev(1, 7);
-  EXPECT_THAT(find_limits(assignment).closed_devices, testing::ElementsAre(null, full));
+  EXPECT_THAT(find_limits(assignment).closed_devices.devices, testing::ElementsAre(null, full));
 }
 
 }  // namespace

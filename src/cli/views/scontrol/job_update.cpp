@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "cli/submit/job_option_values.hpp"
 #include "cli/views/scontrol/session.hpp"
 #include "cli/views/table/layout.hpp"
 #include "model/job_state.hpp"
@@ -110,9 +109,7 @@ Status change_gpus(Update update, Value value) {
   return {};
 }
 
-Status change_tres_per_task(Update update, Value value) {
-  return job_value::read_tres_per_task(value, resources_of(update));
-}
+Status change_tres_per_task(Update update, Value value) { return read_tres_per_task(value, resources_of(update)); }
 
 Status change_work_dir(Update update, Value value) {
   std::error_code error;

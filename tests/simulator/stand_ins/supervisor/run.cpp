@@ -19,7 +19,8 @@ Run::Run(net::Loop& loop, pb::Assignment assignment, OnNews on_news)
       folder_(assignment_.folder()),
       on_news_(std::move(on_news)),
       report_(assignment_.claim().report()),
-      time_limit_(loop) {}
+      time_limit_(loop),
+      lease_(loop, assignment_.lease(), [this] { follow_lease(); }) {}
 
 net::Callback Run::in_this_process(net::Callback callback) {
   return [&loop = loop_, alive = std::weak_ptr(alive_), callback = std::move(callback)] {
@@ -29,7 +30,14 @@ net::Callback Run::in_this_process(net::Callback callback) {
   };
 }
 
+void Run::follow_lease() {
+  if (report_.has_end()) return;
+  awaits_lease_ ? start() : sim::Node::here().freeze_tasks(to_run_id(report_.run()), lease_.has_ended());
+}
+
 void Run::start() {
+  awaits_lease_ = lease_.has_ended();
+  if (awaits_lease_) return;
   pb::Claim begun;
   begun.set_begun(true);
   if (const Status noted = folder_.append(begun); !noted) {
@@ -47,6 +55,7 @@ void Run::start() {
 }
 
 void Run::obey(const pb::RunOrder& order) {
+  if (order.has_lease()) lease_.renew(order.lease());
   if (order.has_stop()) end(outcome_of(pb::RunEnd::STOPPED));
 }
 

@@ -7,6 +7,7 @@
 #include "net/connection.hpp"
 #include "node/run_folder.hpp"
 #include "proto/stream.pb.h"
+#include "supervisor/lease.hpp"
 
 namespace spur::supervisor {
 
@@ -20,11 +21,14 @@ class Run {
   void obey(const pb::RunOrder& order);
   // The workload has no steps, so nobody opens a stream.
   static void accept(std::unique_ptr<net::Connection> /*connection*/, const pb::StreamOpen& /*open*/) {}
+  // The pretend spool loses records only when the node reboots.
+  static void end_if_unclaimed() {}
 
   const pb::RunReport& report() const { return report_; }
   bool recorded() const { return recorded_; }
 
  private:
+  void follow_lease();
   void end(pb::RunEnd outcome);
   void tell(const pb::RunReport& news);
   net::Callback in_this_process(net::Callback callback);
@@ -36,6 +40,8 @@ class Run {
   pb::RunReport report_;
   bool recorded_ = true;
   net::Timer time_limit_;
+  Lease lease_;
+  bool awaits_lease_ = false;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>(true);
 };
 
