@@ -52,16 +52,6 @@ Status read_plugstack_file(const std::string& path, std::string_view text, Site&
   return config::LineReader(take, config::LineReader::BadInclude::kSkip).read(path, text);
 }
 
-void waive_ignored_rules(Site& site) {
-  std::erase_if(site.unenforced_rules, [&](const UnsupportedKey& rule) {
-    const bool ignored = std::any_of(site.ignored_keys.begin(), site.ignored_keys.end(), [&](const std::string& name) {
-      return equal_ignoring_case(name, rule.key) || equal_ignoring_case(name, rule.flag);
-    });
-    if (ignored) site.warnings.push_back(rule.text);
-    return ignored;
-  });
-}
-
 // A file beside slurm.conf, which a site need not have.
 Status read_companion(std::string_view name, Status (*read)(const std::string&, std::string_view, Site&), Site& site) {
   const std::string path = config::beside(*site.path, name);
@@ -89,6 +79,16 @@ Result<Site> load_site_with_all_rules(const std::optional<std::string>& path) {
   SPUR_CHECK(read_companion(site.daemons.plugstack_file.value_or("plugstack.conf"), read_plugstack_file, site));
   waive_ignored_rules(site);
   return site;
+}
+
+void waive_ignored_rules(Site& site) {
+  std::erase_if(site.unenforced_rules, [&](const UnsupportedKey& rule) {
+    const bool ignored = std::any_of(site.ignored_keys.begin(), site.ignored_keys.end(), [&](const std::string& name) {
+      return equal_ignoring_case(name, rule.key) || equal_ignoring_case(name, rule.flag);
+    });
+    if (ignored) site.warnings.push_back(rule.text);
+    return ignored;
+  });
 }
 
 Status check_rules_are_enforced(const Site& site) {

@@ -22,6 +22,8 @@ Result<Site> load_site(const std::optional<std::string>& path);
 Result<Site> load_site_with_all_rules(const std::optional<std::string>& path);
 // Fails with the file and line of each rule that would not hold.
 Status check_rules_are_enforced(const Site& site);
+// Turns the unenforced rules that IgnoreKeys names into warnings. load_site_with_all_rules() has done this.
+void waive_ignored_rules(Site& site);
 
 // The same from texts, with no file read.
 Result<Site> parse_site(std::string_view slurm_conf, std::optional<std::string_view> gres_conf = std::nullopt);

@@ -53,6 +53,16 @@ bool read_cgroup_conf(std::string_view input) {
   return is_accepted(load_site(slurm_conf));
 }
 
+bool read_rule_files(std::string_view input) {
+  if (may_include(input)) return false;
+  for (const char* name : {"slurmdbd.conf", "plugstack.conf"}) saved_as(name, input);
+  saved_as("cgroup.conf", "");
+  static const std::string slurm_conf = saved_as("slurm.conf", "");
+  const Result<Site> site = load_site_with_all_rules(slurm_conf);
+  if (site) is_accepted(check_rules_are_enforced(*site));
+  return is_accepted(site);
+}
+
 bool read_contact_keys(std::string_view input) {
   return !may_include(input) && is_accepted(load_contact(saved_as("contact.conf", input)));
 }
@@ -147,6 +157,9 @@ std::vector<Target> file_targets() {
        read_job_options,
        {"-N1-2 -n4 --mem=4G -t 5 --gres=gpu:2 -B 1:2:2 --exclusive=user : -c2 --nice=5 --export=ALL,A=b true"}},
       {"multi-prog", read_multi_prog, {"0 a %t 'b c'\n1-2 b %o\n* c # d\n"}},
+      {"rule-files",
+       read_rule_files,
+       {"PrivateData=jobs,users\nPurgeJobAfter=1month\nStoragePass=a\"b\n", "required a.so b=c\noptional d.so\n"}},
       {"sacct-trace",
        read_workload,
        {"JobID|User|Submit|Timelimit|Elapsed|ReqTRES|Partition|Account|QOS|State\n"
@@ -159,7 +172,10 @@ std::vector<Target> file_targets() {
        read_slurm_conf,
        {"SlurmctldHost=head(10.0.0.1)\nNodeName=DEFAULT RealMemory=100\nNodeName=n[1-2] CPUs=4 \\\n Gres=gpu:a:2 "
         "Feature=\"x,y\"\nPartitionName=p Nodes=ALL MaxTime=1-0 TRESBillingWeights=cpu=1,mem=0.25G # c\n",
-        "SelectTypeParameters=CR_Core_Memory\nSchedulerParameters=bf_window=60\nLicenses=a:2\nPreemptMode=REQUEUE\n"}},
+        "SelectTypeParameters=CR_Core_Memory\nSchedulerParameters=bf_window=60\nLicenses=a:2\nPreemptMode=REQUEUE\n",
+        "RequeueExit=1-3,9\nPropagateResourceLimitsExcept=MEMLOCK\nIgnoreKeys=UsePAM\nPrivateData=jobs\n"
+        "NodeName=n CPUs=8 CpuSpecList=0-1,4 MemSpecLimit=1 RealMemory=9\nPartitionName=p Nodes=n "
+        "AllocNodes=a[1-2]\n"}},
       {"srun-options",
        read_srun_options,
        {"--jobid=12+1 --het-group=0,2-3 -r1 -K0 -W5 --pty --cpu-bind=cores --prolog=none : -lu --mpi=pmix true"}},

@@ -28,6 +28,10 @@ class KeyTrial {
     read(path, &KeyTrial::try_slurm_line);
     read(config::beside(path, "gres.conf"), &KeyTrial::try_gres_line);
     read(config::beside(path, "cgroup.conf"), &KeyTrial::try_cgroup_line);
+    waive_ignored_rules(site_);
+    review_.warnings.insert(review_.warnings.end(), site_.warnings.begin(), site_.warnings.end());
+    if (const Status enforced = check_rules_are_enforced(site_); !enforced)
+      review_.mistakes.push_back(enforced.error());
   }
 
  private:

@@ -14,3 +14,7 @@ The next agent knows where they are.
   $ bed kill c1; bed start c1; touch go; wait_job $job COMPLETED
   $ wait_for test ! -e "$(cat ran.out)"
   $ wait_for test ! -e /var/spool/slurmd/c1/spurd-c1/runs/2.0; bed kill c1 TERM; ls /var/tmp
+
+The checkout may be under that mount.
+
+  $ umount -l /var/tmp

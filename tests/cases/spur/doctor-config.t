@@ -19,6 +19,7 @@ It goes on after a mistake, through included files and those beside slurm.conf.
   PROBLEM  config       cgroup.conf:1: AllowedRAMSpace: * (glob)
                         cure: mend it: no daemon starts with this mistake
   PROBLEM  config       slurm.conf:5: JobSubmitPlugins is not supported: * (glob)
+                        cure: if the site can do without that, put IgnoreKeys=JobSubmitPlugins in slurm.conf
   PROBLEM  config       gres.conf:1: Flags=one_sharing is not supported: * (glob)
                         cure: Spur runs without it; remove it if you can, or see `man spur.conf`
   skipped  hardware     mend the mistakes first

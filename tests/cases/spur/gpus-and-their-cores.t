@@ -30,7 +30,7 @@ The first tasks have the first cores.
 
 A step with part of the job's GPUs takes the cores next to those.
 
-  $ sbatch -Q -W -p gpu -w g1 -c16 --gres=gpu:4 -o out --wrap 'srun -c2 --gres=gpu:2 --gpu-bind=closest printenv CUDA_VISIBLE_DEVICES'
+  $ sbatch -Q -W -p gpu -w g1 -c16 --gres=gpu:4 -o out --wrap 'srun -n1 -c2 --gres=gpu:2 --gpu-bind=closest printenv CUDA_VISIBLE_DEVICES'
   $ cat out
   0,1
 

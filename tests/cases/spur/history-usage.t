@@ -1,5 +1,6 @@
 sstat adds up the nodes of a step, sacct keeps what they used, and sreport counts jobs that are still running.
 
+Config: AccountingStoreFlags=job_env
 Config: MinJobAge=1
 
   $ bed as user1 env FLAVOUR=plum sbatch -A vision -p gpu -N2 --gres=gpu:2 --wrap 'srun sh -c "touch up\$SLURM_PROCID; wait_for test -e go"'

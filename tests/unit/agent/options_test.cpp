@@ -81,7 +81,7 @@ TEST(AgentOptions, TheLogGoesWhereSomebodyWillSeeIt) {
 }
 
 TEST(AgentOptions, NonsenseIsRefused) {
-  for (const std::string word : {"--log-level=loud", "--conf-server=head", "--conf=Weight=1", "operand"}) {
+  for (const std::string word : {"--log-level=loud", "--conf-server=", "--conf=Weight=1", "operand"}) {
     EXPECT_FALSE(parse_command_line({&word, 1})) << word;
   }
   EXPECT_FALSE(settle({.name = "../x"}, Site{}, "host"));

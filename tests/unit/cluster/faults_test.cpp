@@ -12,6 +12,44 @@ using ::testing::HasSubstr;
 
 constexpr std::string_view kTwoNodes = "SlurmdTimeout=60\nNodeName=n[1-2] CPUs=2 RealMemory=1000 Gres=gpu:2";
 
+TEST(Faults, AControllerThatHearsFewOfItsNodesRequeuesNothingAndSaysWhy) {
+  Sim sim("SlurmdTimeout=60\nNodeName=n[1-5] CPUs=1");
+  const auto job = sim.submit();
+  for (const char* name : {"n1", "n2", "n3"}) sim.disconnect(name);
+  sim.pass(Minutes{10});
+  EXPECT_EQ(sim.show(job), "RUNNING n1");
+  EXPECT_THAT(sim.node("n1").record().outage().reason(), HasSubstr("too few"));
+
+  // A witness that has only just come back may have renewed the lease a moment ago.
+  sim.connect("n2");
+  sim.pass(Seconds{40});
+  EXPECT_EQ(sim.show(job), "RUNNING n1");
+  sim.pass(Seconds{20});
+  EXPECT_EQ(sim.record(job).attempt(), 1);
+}
+
+TEST(Faults, AJobThatWasNotReplacedGoesOnWhenItsNodeReturns) {
+  Sim sim("SlurmdTimeout=60\nNodeName=n[1-3] CPUs=1");
+  const auto job = sim.submit();
+  for (const char* name : {"n1", "n2"}) sim.disconnect(name);
+  sim.pass(Minutes{10});
+  sim.connect("n1");
+  sim.pass(Minutes{10});
+  EXPECT_EQ(sim.show(job), "RUNNING n1");
+  EXPECT_EQ(sim.times_started(job), 1);
+}
+
+TEST(Faults, SettingASilentNodeDownRequeuesItsJobOnceTheLeaseIsOver) {
+  Sim sim("SlurmdTimeout=60\nNodeName=n[1-3] CPUs=1");
+  const auto job = sim.submit();
+  for (const char* name : {"n1", "n2"}) sim.disconnect(name);
+  sim.update_node("n1", pb::UpdateNodes::DOWN);
+  sim.pass(Seconds{40});
+  EXPECT_EQ(sim.times_started(job), 1);
+  sim.pass(Seconds{10});
+  EXPECT_EQ(sim.show(job), "RUNNING n3");
+}
+
 TEST(Faults, TheQueueSurvivesARestart) {
   Sim sim(kTwoNodes);
   const auto running = sim.submit("-N2 --gres=gpu:2");
@@ -171,7 +209,7 @@ TEST(Faults, AJobWhosePrologFailsIsHeldUnlessTheSiteSaysOtherwise) {
     end.set_detail("Prolog error");
     sim.end_run("n1", run_of(sim.record(job)), end);
     sim.pass(Seconds{1});
-    EXPECT_EQ(sim.show(job), holds ? "PENDING JobHeldUser" : "RUNNING n2");
+    EXPECT_EQ(sim.show(job), holds ? "PENDING launch failed requeued held" : "RUNNING n2");
   }
 }
 

@@ -18,7 +18,7 @@ void name_jobs(pb::JobFilter& filter, std::string_view ids) {
 }
 
 std::string name_of(uid_t uid) {
-  const std::map<uid_t, std::string> names{{0, "root"}, {kAnn, "ann"}, {kBob, "bob"}, {kCat, "cat"}};
+  const std::map<uid_t, std::string> names{{0, "root"}, {kAnn, "ann"}, {kBob, "bob"}, {kCat, "cat"}, {2000, "dan"}};
   return names.contains(uid) ? names.at(uid) : std::to_string(uid);
 }
 

@@ -69,7 +69,7 @@ TEST(SlurmConf, TheListingHasWhatIsInForceAndNoPassword) {
   EXPECT_EQ(listed(site, "MaxArraySize"), "1001");
   EXPECT_EQ(listed(site, "DefMemPerCPU"), "2048");
   EXPECT_EQ(listed(site, "MaxMemPerNode"), "UNLIMITED");
-  EXPECT_EQ(listed(site, "PrivateData"), "none");
+  EXPECT_EQ(listed(site, "PrivateData"), "jobs");
   EXPECT_EQ(listed(site, "AccountingStoragePass"), "(not listed)");
 }
 
@@ -77,13 +77,13 @@ TEST(SlurmConf, WhatIsNotSupportedIsWarnedOfUnlessItChangesNothing) {
   const Site site = accepted(parse_site(R"(PreemptType=preempt/none PriorityWeightAge=0 DisableRootJobs=0 Prolog=
     ResvEpilog=/etc/epilog
     SchedulerParameters=defer,assoc_limit_stop,made_up
-    NodeName=n1 MemSpecLimit=1000
+    NodeName=n1 CpuBind=core
     PartitionName=p Nodes=n1 OverSubscribe=FORCE:4 PreemptMode=gang)"));
   EXPECT_THAT(site.warnings,
               ElementsAre(StartsWith("slurm.conf:2: ResvEpilog is not supported"),
                           StartsWith("slurm.conf:3: SchedulerParameters=assoc_limit_stop is not supported"),
                           StartsWith("slurm.conf:3: SchedulerParameters=made_up is not supported"),
-                          StartsWith("slurm.conf:4: MemSpecLimit is not supported"),
+                          StartsWith("slurm.conf:4: CpuBind is not supported"),
                           StartsWith("slurm.conf:5: PreemptMode=gang is not supported")));
 }
 
@@ -206,7 +206,8 @@ TEST(PartitionKeys, RefuseWhatAFileIsOnlyWarnedOf) {
   pb::Partition partition;
   EXPECT_TRUE(set_partition_key(partition, "state", "drain"));
   EXPECT_EQ(partition.state(), pb::Partition::DRAIN);
-  EXPECT_THAT(refusal(set_partition_key(partition, "ReqResv", "YES")), StartsWith("ReqResv is not supported"));
+  EXPECT_THAT(refusal(set_partition_key(partition, "ExclusiveTopo", "YES")),
+              StartsWith("ExclusiveTopo is not supported"));
   EXPECT_THAT(refusal(set_partition_key(partition, "Colour", "red")), StartsWith("unknown key"));
 }
 

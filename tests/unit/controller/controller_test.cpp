@@ -110,8 +110,9 @@ class ControllerTest : public testing::Test {
     hardware.set_memory_mb(1000);
     hello.mutable_register_node()->set_port(1);
     agent.connection->send(hello);
-    ASSERT_TRUE(hears(agent, 1));
+    ASSERT_TRUE(hears(agent, 2));
     ASSERT_TRUE(agent.message<pb::ToAgent>(0).has_welcome());
+    ASSERT_TRUE(agent.message<pb::ToAgent>(1).has_lease_terms());
   }
 
   pb::Request submission(std::string script = "#!/bin/sh\n", std::string array = {}) {
@@ -165,13 +166,13 @@ TEST_F(ControllerTest, NoReplyLaunchOrListingLeavesBeforeItsCommit) {
   run_ready(loop);
   EXPECT_THAT(submitter.inbox.frames, IsEmpty());
   EXPECT_THAT(viewer.inbox.frames, IsEmpty());
-  EXPECT_EQ(agent.inbox.frames.size(), 1);
+  EXPECT_EQ(agent.inbox.frames.size(), 2);
 
   closed.unlock();
-  ASSERT_TRUE(hears(submitter, 1) && hears(viewer, 1) && hears(agent, 2));
+  ASSERT_TRUE(hears(submitter, 1) && hears(viewer, 1) && hears(agent, 3));
   EXPECT_EQ(submitter.message<pb::Reply>(0).submitted().job(), 1);
   EXPECT_EQ(viewer.message<pb::Reply>(0).jobs().rows_size(), 1);
-  EXPECT_EQ(agent.message<pb::ToAgent>(1).order().launch().payload().script(), "#!/bin/sh\n");
+  EXPECT_EQ(agent.message<pb::ToAgent>(2).order().launch().payload().script(), "#!/bin/sh\n");
 }
 
 TEST_F(ControllerTest, ChangesThatComeDuringOneCommitShareTheNextAndQuestionsNeedNone) {
@@ -196,12 +197,12 @@ TEST_F(ControllerTest, AfterAFailedCommitNothingOfItIsHeardOrRemembered) {
   join(agent);
   const Client client = connect();
   client.connection->send(submission());
-  ASSERT_TRUE(hears(client, 1) && hears(agent, 2));
+  ASSERT_TRUE(hears(client, 1) && hears(agent, 3));
   store.failure = EIO;
   client.connection->send(submission());
   ASSERT_TRUE(run_until(loop, [&] { return client.inbox.closure && agent.inbox.closure; }));
   EXPECT_EQ(client.inbox.frames.size(), 1);
-  EXPECT_EQ(agent.inbox.frames.size(), 2);
+  EXPECT_EQ(agent.inbox.frames.size(), 3);
 
   const Client later = connect();
   later.connection->send(listing());
@@ -225,8 +226,8 @@ TEST_F(ControllerTest, AnArraysScriptIsReadOnceAndReachesEveryTask) {
   const std::string script = "#!/bin/sh\n" + std::string(2U << 20U, '#');
   const Client client = connect();
   client.connection->send(submission(script, "1-8"));
-  ASSERT_TRUE(hears(agent, 9));
-  for (std::size_t task = 1; task <= 8; ++task) {
+  ASSERT_TRUE(hears(agent, 10));
+  for (std::size_t task = 2; task < 10; ++task) {
     EXPECT_TRUE(agent.message<pb::ToAgent>(task).order().launch().payload().script() == script);
   }
   EXPECT_EQ(store.payload_reads, 1);

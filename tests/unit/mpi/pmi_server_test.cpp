@@ -39,6 +39,17 @@ class PmiServerTest : public testing::Test {
   PmiServer server{world};
 };
 
+TEST_F(PmiServerTest, ARingGivesEachRankItsNeighboursValues) {
+  const std::array ranks{client(0), client(1)};
+  for (const auto& rank : ranks) say(rank, "cmd=init pmi_version=2");
+  EXPECT_EQ(say(ranks[0], "cmd=ring;ring-count=1;ring-left=l0;ring-right=r0;"), "");
+  EXPECT_EQ(say(ranks[1], "cmd=ring;ring-count=1;ring-left=l1;ring-right=r1;"), "");
+  pb::MpiMessage complete = sent.back();
+  world.receive(complete);
+  EXPECT_THAT(heard, HasSubstr("cmd=ring-response;ring-count=0;ring-left=;ring-right=l1;rc=0;"));
+  EXPECT_THAT(heard, HasSubstr("cmd=ring-response;ring-count=1;ring-left=r0;ring-right=;rc=0;"));
+}
+
 TEST_F(PmiServerTest, AFenceLeavesTheNodeOnceAndBringsTheOthersValues) {
   const std::array ranks{client(0), client(1)};
   EXPECT_EQ(say(ranks[0], "cmd=put kvsname=w key=near value=1"), "cmd=put_result rc=0\n");

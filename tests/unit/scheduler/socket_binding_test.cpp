@@ -41,8 +41,8 @@ TEST(EnforcedBinding, OneCpuWaitsForTwoGpusOnOneSocket) {
   EXPECT_EQ(place(enforcing("-n2 -G2")), "g1 t2 c3,6 g1,3");
 }
 
-TEST(EnforcedBinding, ButNotForWhatNoSocketHas) {
-  EXPECT_EQ(nodes_with_sockets("g1")(enforcing("--gres=gpu:4")), "g1 t1 c0 g0,1,2,3");
+TEST(EnforcedBinding, GpusOnTwoSocketsGetACoreOnEach) {
+  EXPECT_EQ(nodes_with_sockets("g1")(enforcing("--gres=gpu:4")), "g1 t1 c0,4 g0,1,2,3");
 }
 
 TEST(EnforcedBinding, TasksSpillToAnotherNodeRatherThanToAnotherSocket) {

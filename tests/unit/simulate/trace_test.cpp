@@ -35,12 +35,30 @@ TEST(SacctTrace, ColumnsAreFoundInAFileAsItIsSaved) {
       ElementsAre("7_1 ann/lab/high/a,b at 86462 for 86401 of 2880m cpu=2,mem=1.50G,billing=2,gres/gpu:a100=1"));
 }
 
+TEST(SacctTrace, AnySeparatorThatASpreadsheetSavesGivesTheSameJobs) {
+  const auto clean = jobs_in(fmt::format("{}1|ann|5|05:00|00:01|cpu=2,mem=1G\n", kHeader));
+  ASSERT_EQ(clean.size(), 1);
+  for (const char* saved :
+       {"JobID,User,Submit,Timelimit,Elapsed,ReqTRES\r\n1,ann,5,05:00,00:01,cpu=2,mem=1G\r\n",
+        "\"ReqTRES\",JobID,User,Submit,Timelimit,Elapsed,JobName\n\"cpu=2,mem=1G\",1,ann,5,05:00,00:01,\"a \"\"b\"\", "
+        "c\"\n",
+        "JobID;User;Submit;Timelimit;Elapsed;ReqTRES\n1;ann;5;05:00;00:01;cpu=2,mem=1G\n",
+        "JobID\tUser\tSubmit\tTimelimit\tElapsed\tReqTRES\tQOS\n1\tann\t5\t05:00\t00:01\tcpu=2,mem=1G\t\n"}) {
+    EXPECT_EQ(jobs_in(saved), clean) << saved;
+  }
+}
+
+TEST(SacctTrace, AJobThatRanMustSayWhatItNeeded) {
+  EXPECT_THAT(fault_of_row("1|ann|5|05:00|00:01|"), HasSubstr("ReqTRES is empty"));
+}
+
 TEST(SacctTrace, JobsAreSortedAndCountOnce) {
-  EXPECT_THAT(jobs_in(fmt::format("{0}10|ann|5|UNLIMITED|00:00:09|cpu=1\n9|ann|5|Partition_Limit|00:00:01|cpu=1\n"
-                                  "9.batch||5||00:00:01|\n{0}11|bob|4|05:00|00:01|\n10|ann|5|UNLIMITED|00:00:20|cpu=1",
-                                  kHeader)),
-              ElementsAre("11 bob/// at 4 for 1 of 5m ", "9 ann/// at 5 for 1 of 0m cpu=1",
-                          "10 ann/// at 5 for 20 of 0m cpu=1"));
+  EXPECT_THAT(
+      jobs_in(fmt::format("{0}10|ann|5|UNLIMITED|00:00:09|cpu=1\n9|ann|5|Partition_Limit|00:00:01|cpu=1\n"
+                          "9.batch||5||00:00:01|\n{0}11|bob|4|05:00|00:01|cpu=2\n10|ann|5|UNLIMITED|00:00:20|cpu=1",
+                          kHeader)),
+      ElementsAre("11 bob/// at 4 for 1 of 5m cpu=2", "9 ann/// at 5 for 1 of 0m cpu=1",
+                  "10 ann/// at 5 for 20 of 0m cpu=1"));
 }
 
 TEST(SacctTrace, JobsThatNeverRanAreLeftOutAndShortOnesAreNot) {

@@ -44,17 +44,18 @@ TEST_F(TaskInputTest, TheSlowestTaskSetsThePaceUntilItCloses) {
   const UniqueFd quick = add(0);
   UniqueFd slow = add(1);
   input.begin();
-  constexpr ssize_t kSize = 4 << 20;
-  write(std::string(kSize, 'x'));
+  constexpr ssize_t kSize = 20 << 20;  // More than a task may fall behind.
+  write(std::string(kSize - 1, 'x'));
+  write("x");
   ssize_t taken = 0;
   std::string buffer(kSize, 0);
   ASSERT_TRUE(test::run_until(loop, [&] {
     taken += std::max<ssize_t>(::read(quick.get(), buffer.data(), buffer.size()), 0);
     return taken == kSize;
   }));
-  EXPECT_EQ(consumed, 0);
+  EXPECT_EQ(consumed, 1);
   slow.reset();
-  EXPECT_TRUE(test::run_until(loop, [&] { return consumed == 1; }));
+  EXPECT_TRUE(test::run_until(loop, [&] { return consumed == 2; }));
 }
 
 }  // namespace

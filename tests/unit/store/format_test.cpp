@@ -7,20 +7,28 @@ namespace spur::test {
 namespace {
 
 using testing::HasSubstr;
-using FormatTest = StoreTest;
+
+class FormatTest : public StoreTest {
+ protected:
+  void open_fixture(int format) {
+    store.reset();
+    const std::string script =
+        read_file(fmt::format(FIXTURES "/{}format-{}.sql", server != nullptr ? "postgres-" : "", format), 1U << 20U)
+            .value();
+    if (server != nullptr) {
+      ASSERT_EQ(PostgresServer::emptied().psql(script), "");
+    } else {
+      ASSERT_TRUE(write_file(folder / "spur.db", "", 0600));
+      for (const char* name : {"spur.db-wal", "spur.db-shm"}) std::filesystem::remove(folder / name);
+      const auto file = sql::Sqlite::open(folder / "spur.db", sql::Sqlite::Access::kWrite).value();
+      ASSERT_EQ(::sqlite3_exec(file->handle(), script.c_str(), nullptr, nullptr, nullptr), SQLITE_OK);
+    }
+    store = open();
+  }
+};
 
 TEST_P(FormatTest, ReadsAllOfFormatOne) {
-  store.reset();
-  if (server != nullptr) {
-    ASSERT_EQ(PostgresServer::emptied().psql(read_file(FIXTURES "/postgres-format-1.sql", 1U << 20U).value()), "");
-  } else {
-    ASSERT_TRUE(write_file(folder / "spur.db", "", 0600));
-    for (const char* name : {"spur.db-wal", "spur.db-shm"}) std::filesystem::remove(folder / name);
-    const auto file = sql::Sqlite::open(folder / "spur.db", sql::Sqlite::Access::kWrite).value();
-    const std::string script = read_file(FIXTURES "/format-1.sql", 1U << 20U).value();
-    ASSERT_EQ(::sqlite3_exec(file->handle(), script.c_str(), nullptr, nullptr, nullptr), SQLITE_OK);
-  }
-  store = open();
+  ASSERT_NO_FATAL_FAILURE(open_fixture(1));
   const Time saved_at = from_epoch(1'798'220'006);
   const pb::Records live = unpacked(store->load(saved_at, kMinJobAge).value());
   EXPECT_EQ(live.store_id().size(), 16);
@@ -75,6 +83,22 @@ TEST_P(FormatTest, ReadsAllOfFormatOne) {
   add_step(0, pb::JOB_RUNNING, 5);
   add_payload(records, 5, "new");
   records.add_receipts();
+  EXPECT_EQ(refusal(save(*store, records)), "accepted");
+}
+
+TEST_P(FormatTest, ReadsWhatFormatTwoAdds) {
+  ASSERT_NO_FATAL_FAILURE(open_fixture(2));
+  const pb::Records live = unpacked(store->load(kNow, Seconds{0}).value());
+  ASSERT_EQ(live.jobs_size(), 2);
+  EXPECT_EQ(live.jobs(0).hold(), pb::HELD_FOR_EXIT_CODE);
+  EXPECT_EQ(live.jobs(0).spec().network(), "sharp");
+  EXPECT_EQ(live.jobs(1).state(), pb::JOB_RUNNING);
+  EXPECT_GT(live.jobs(1).default_memory().memory_per_cpu_mb(), 0);
+  EXPECT_THAT(live.entries(), testing::Contains(testing::ResultOf(
+                                  [](const pb::Entry& it) { return it.leases().current().witnesses_size(); }, 5)));
+  EXPECT_THAT(live.entries(), testing::Contains(testing::ResultOf(
+                                  [](const pb::Entry& it) { return it.known_user().name(); }, "user1")));
+  add_job(records, {.id = 3});
   EXPECT_EQ(refusal(save(*store, records)), "accepted");
 }
 

@@ -54,6 +54,24 @@ class PostgresServer {
     server_.reset();
   }
 
+  // These two stand in for a replica that has fallen behind, and for its promotion. Each restarts the server.
+  void freeze_replica() { restart_after({"/bin/cp", "-a", folder_ / "data", folder_ / "replica"}); }
+  void fail_over() { restart_after({"/bin/sh", "-c", "rm -r $0/data && mv $0/replica $0/data", folder_.path()}); }
+
+  // PgBouncer, which gives each transaction to the next of its sessions. It listens on port 6432 of the socket folder.
+  Process start_pooler() const {
+    const std::string settings = folder_ / "pooler.ini";
+    SPUR_ASSERT(write_file(folder_ / "users", "\"spur\" \"\"\n", 0644));
+    SPUR_ASSERT(write_file(
+        settings,
+        fmt::format(
+            "[databases]\nspur = host={0}\n[pgbouncer]\nunix_socket_dir = {0}\nauth_type = trust\n"
+            "auth_file = {0}/users\npool_mode = transaction\nserver_round_robin = 1\nserver_reset_query_always = 1\n",
+            socket_folder()),
+        0644));
+    return start_as_owner({"/usr/sbin/pgbouncer", settings});
+  }
+
   // Rows and errors, up to the first of those.
   std::string psql(std::string_view statements, std::string_view user = "spur",
                    std::string_view database = "spur") const {
@@ -71,6 +89,12 @@ class PostgresServer {
 
  private:
   static constexpr uid_t kNobody = 65534;
+
+  void restart_after(const std::vector<std::string>& command) {
+    stop();
+    SPUR_ASSERT(Process::start({.command = command}).value().reap() == 0);
+    start();
+  }
 
   // PostgreSQL will not run as root. It ends with the test, however that ends.
   Process start_as_owner(std::vector<std::string> command) const {

@@ -82,6 +82,48 @@ TEST_F(PostgresTest, ServiceResumesAfterACrashOfTheDatabase) {
   EXPECT_THAT(history({}), testing::ElementsAre("1", "3"));
 }
 
+TEST_F(PostgresTest, CommitsThatAFailoverLostAreNoticedAndMadeAgain) {
+  const std::unique_ptr<SharedDatabase> database = accepted(open_postgres(server->uri(), folder.path()));
+  const Epoch epoch = accepted(database->lease().take("head", Minutes{10}, 0)).leader.epoch;
+  store = database->store(epoch);
+  ASSERT_TRUE(commit_job(1));
+  server->freeze_replica();
+  add_payload(records, 2, "acknowledged");
+  ASSERT_TRUE(commit_job(2));
+  add_job(records, {.id = 1}).set_state(pb::JOB_COMPLETED);
+  ASSERT_TRUE(save(*store, records));
+  ASSERT_TRUE(database->lease().renew(epoch, Minutes{10}));
+
+  server->fail_over();
+  EXPECT_EQ(database->lease().renew(epoch, Minutes{10}).error().code, Errc::kFinished);
+  EXPECT_THAT(refusal(commit_job(3)), HasSubstr("does not have the latest commit"));
+  store = database->store(accepted(database->lease().take("head", Minutes{10}, epoch)).leader.epoch);
+  const pb::Records live = unpacked(accepted(store->load(kNow, Seconds{0})));
+  EXPECT_THAT(names(live), testing::ElementsAre("1", "2"));
+  EXPECT_EQ(live.jobs(0).state(), pb::JOB_COMPLETED);
+  EXPECT_EQ(accepted(store->payload(2)).script(), "acknowledged");
+  EXPECT_TRUE(commit_job(3));
+}
+
+TEST_F(PostgresTest, ItWorksBehindAPoolerThatKeepsNoSession) {
+  const Process pooler = server->start_pooler();
+  const std::string uri = fmt::format("postgresql://spur@/spur?host={}&port=6432", server->socket_folder());
+  const std::unique_ptr<SharedDatabase> database = accepted(open_postgres(uri, folder.path()));
+  while (!database->lease().leader()) ASSERT_FALSE(pooler.ends_within(Duration{20}));
+  for (std::uint32_t job = 1; job <= 3; ++job) {
+    const Epoch epoch = accepted(database->lease().take("head", Duration{0}, 0)).leader.epoch;
+    store = database->store(epoch);
+    EXPECT_EQ(accepted(store->load(kNow, kMinJobAge)).store_id().size(), 16);
+    add_payload(records, job, "script");
+    EXPECT_EQ(refusal(commit_job(job)), "accepted");
+    EXPECT_EQ(accepted(store->payload(job)).script(), "script");
+    EXPECT_TRUE(database->lease().renew(epoch, Duration{0}));
+  }
+  EXPECT_THAT(history({}), testing::ElementsAre("1", "2", "3"));
+  pooler.signal(SIGQUIT);
+  pooler.reap();
+}
+
 TEST_F(PostgresTest, ASilentServerIsGivenUp) {
   const std::unique_ptr<SharedDatabase> database = open_postgres(server->uri(), folder.path()).value();
   ASSERT_TRUE(database->lease().leader());

@@ -95,10 +95,10 @@ TEST(MailEvents, AreListedInSlurmsOrder) {
   EXPECT_FALSE(parse_mail_events("SOMETIMES"));
 }
 
-TEST(Distribution, KeepsTheFirstLevel) {
+TEST(Distribution, KeepsEveryLevel) {
   const auto shown = [](std::string_view text) { return format_distribution(accepted(parse_distribution(text))); };
-  EXPECT_EQ(shown("Cyclic:block:fcyclic,NoPack"), "cyclic");
-  EXPECT_EQ(shown("*:cyclic"), "block");
+  EXPECT_EQ(shown("Cyclic:block:fcyclic,NoPack"), "cyclic:block:fcyclic,nopack");
+  EXPECT_EQ(shown("*:cyclic"), "block:cyclic");
   EXPECT_EQ(shown("plane=4"), "plane=4");
   for (const char* text : {"", "plane", "plane=0", "sideways", "block:", "blocks"})
     EXPECT_FALSE(parse_distribution(text)) << text;

@@ -1,0 +1,236 @@
+-- The store of format-2.sql, as pg_dump gave it from PostgreSQL. Once the format is released it never changes.
+SET client_encoding = 'UTF8';
+SET standard_conforming_strings = on;
+SET check_function_bodies = false;
+CREATE SCHEMA spur;
+CREATE SCHEMA spur_history;
+CREATE FUNCTION spur.clock_ms() RETURNS bigint
+    LANGUAGE sql
+    AS $$ SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint $$;
+CREATE FUNCTION spur.follow_commit(latest bytea, own bytea) RETURNS void
+    LANGUAGE plpgsql
+    AS $$ BEGIN
+    UPDATE spur.last_commit SET stamp = own WHERE stamp = latest;
+    IF NOT FOUND THEN
+      RAISE 'it does not have the latest commit' USING ERRCODE = 'SP002';
+    END IF;
+  END $$;
+CREATE FUNCTION spur.hold_epoch(held bigint) RETURNS void
+    LANGUAGE plpgsql
+    AS $$ BEGIN
+    PERFORM FROM spur.cluster FOR UPDATE;
+    IF NOT EXISTS (SELECT FROM spur.lease WHERE epoch = held) THEN
+      RAISE 'epoch % is over', held USING ERRCODE = 'SP001';
+    END IF;
+  END $$;
+CREATE TABLE spur.cluster (
+    store_id bytea NOT NULL,
+    counters bytea NOT NULL,
+    history_start bigint
+);
+CREATE TABLE spur.downtimes (
+    node text NOT NULL COLLATE pg_catalog."C",
+    start_time bigint NOT NULL,
+    end_time bigint,
+    reason text NOT NULL COLLATE pg_catalog."C"
+);
+CREATE TABLE spur.entries (
+    kind bigint NOT NULL,
+    name bytea NOT NULL,
+    record bytea NOT NULL
+);
+CREATE TABLE spur.jobs (
+    run bigint NOT NULL,
+    shelf bigint NOT NULL,
+    job_id bigint NOT NULL,
+    attempt bigint NOT NULL,
+    family bigint,
+    payload bigint NOT NULL,
+    uid bigint NOT NULL,
+    submit_time bigint NOT NULL,
+    end_time bigint,
+    eligible_time bigint,
+    start_time bigint,
+    array_task bigint,
+    name text NOT NULL COLLATE pg_catalog."C",
+    user_name text NOT NULL COLLATE pg_catalog."C",
+    account text NOT NULL COLLATE pg_catalog."C",
+    partition_name text NOT NULL COLLATE pg_catalog."C",
+    qos text NOT NULL COLLATE pg_catalog."C",
+    state text NOT NULL COLLATE pg_catalog."C",
+    exit_status bigint NOT NULL,
+    suspended_seconds bigint NOT NULL,
+    nodes bigint NOT NULL,
+    cpus bigint NOT NULL,
+    memory_mb bigint NOT NULL,
+    gpus bigint NOT NULL,
+    gpu_type text NOT NULL COLLATE pg_catalog."C",
+    billing bigint NOT NULL,
+    node_list text NOT NULL COLLATE pg_catalog."C",
+    record bytea NOT NULL
+);
+ALTER TABLE ONLY spur.jobs ALTER COLUMN shelf SET (n_distinct=10000);
+ALTER TABLE ONLY spur.jobs ALTER COLUMN family SET (n_distinct=-0.1);
+ALTER TABLE ONLY spur.jobs ALTER COLUMN payload SET (n_distinct=-0.1);
+ALTER TABLE ONLY spur.jobs ALTER COLUMN uid SET (n_distinct=10000);
+CREATE TABLE spur.last_commit (
+    stamp bytea NOT NULL
+);
+CREATE TABLE spur.lease (
+    epoch bigint NOT NULL,
+    leader bytea NOT NULL,
+    expires bigint NOT NULL,
+    keyring bytea NOT NULL,
+    moved bigint NOT NULL
+);
+CREATE TABLE spur.nodes (
+    name bytea NOT NULL,
+    record bytea NOT NULL
+);
+CREATE TABLE spur.partitions (
+    name bytea NOT NULL,
+    record bytea NOT NULL
+);
+CREATE TABLE spur.payloads (
+    id bigint NOT NULL,
+    script bigint NOT NULL,
+    environment bigint NOT NULL,
+    process bytea NOT NULL
+);
+CREATE TABLE spur.receipts (
+    id bigint NOT NULL,
+    expires bigint NOT NULL,
+    record bytea NOT NULL
+);
+CREATE TABLE spur.reservations (
+    name text NOT NULL COLLATE pg_catalog."C",
+    start_time bigint NOT NULL,
+    end_time bigint NOT NULL,
+    id bigint NOT NULL,
+    record bytea NOT NULL
+);
+CREATE TABLE spur.spur_format (
+    version bigint NOT NULL
+);
+CREATE TABLE spur.steps (
+    run bigint NOT NULL,
+    step bigint NOT NULL,
+    unfinished bigint NOT NULL,
+    name text NOT NULL COLLATE pg_catalog."C",
+    state text NOT NULL COLLATE pg_catalog."C",
+    exit_status bigint NOT NULL,
+    start_time bigint,
+    end_time bigint,
+    nodes bigint NOT NULL,
+    cpus bigint NOT NULL,
+    gpus bigint NOT NULL,
+    cpu_milliseconds bigint NOT NULL,
+    max_rss_kb bigint NOT NULL,
+    record bytea NOT NULL
+);
+CREATE TABLE spur.text_uses (
+    id bigint NOT NULL,
+    uses bigint NOT NULL
+);
+CREATE TABLE spur.texts (
+    id bigint NOT NULL,
+    bytes bytea NOT NULL
+);
+CREATE VIEW spur_history.downtimes AS
+ SELECT downtimes.node,
+    to_timestamp((downtimes.start_time)::double precision) AS start_time,
+    to_timestamp((downtimes.end_time)::double precision) AS end_time,
+    downtimes.reason
+   FROM spur.downtimes;
+CREATE VIEW spur_history.jobs AS
+ SELECT jobs.job_id,
+    jobs.attempt,
+    jobs.family,
+    jobs.array_task,
+    jobs.name,
+    jobs.uid,
+    jobs.user_name,
+    jobs.account,
+    jobs.partition_name,
+    jobs.qos,
+    jobs.state,
+    jobs.exit_status,
+    to_timestamp((jobs.submit_time)::double precision) AS submit_time,
+    to_timestamp((jobs.eligible_time)::double precision) AS eligible_time,
+    to_timestamp((jobs.start_time)::double precision) AS start_time,
+    to_timestamp((jobs.end_time)::double precision) AS end_time,
+    jobs.suspended_seconds,
+    jobs.node_list,
+    jobs.nodes,
+    jobs.cpus,
+    jobs.memory_mb,
+    jobs.gpus,
+    jobs.gpu_type,
+    jobs.billing
+   FROM spur.jobs;
+CREATE VIEW spur_history.steps AS
+ SELECT (steps.run >> 31) AS job_id,
+    (steps.run & (2147483647)::bigint) AS attempt,
+    steps.step,
+    steps.name,
+    steps.state,
+    steps.exit_status,
+    to_timestamp((steps.start_time)::double precision) AS start_time,
+    to_timestamp((steps.end_time)::double precision) AS end_time,
+    steps.nodes,
+    steps.cpus,
+    steps.gpus,
+    steps.cpu_milliseconds,
+    steps.max_rss_kb
+   FROM spur.steps;
+INSERT INTO spur.cluster VALUES ('\xfdb083d6f03dc821e9941601cc15b332', '\x08021002', 1798897305);
+INSERT INTO spur.entries VALUES (17, '\x6c6561736573', '\x0a066c65617365738a0188010a85010805101e1a110a026732120b0a0267321202673218a2351a110a026332120b0a0263321202633218a2351a110a026731120b0a0267311202673118a2351a110a027331120b0a0273311202733118a2351a110a026331120b0a0263311202633118a2352220797457b7a940775c559b36ad82b3d3f3c983b9db7543a1f9ab7fb750d8d94145');
+INSERT INTO spur.entries VALUES (18, '\x35303031', '\x0a0435303031920110088927120575736572311a048927ec27');
+INSERT INTO spur.jobs VALUES (2147483648, 268462904, 1, 0, NULL, 1, 5001, 1798897305, 1798897305, 1798897305, 1798897305, NULL, 'special', 'user1', '', 'main', 'normal', 'REQUEUED', 99, 0, 1, 1, 500, 0, '', 1, 'c1', '\x0801208927288927329c0112001a077370656369616c22046d61696e32066e6f726d616c880101ba01132f72756e2f6265642f686f6d652f7573657231ca010c736c75726d2d256a2e6f7574ea01132f72756e2f6265642f686f6d652f7573657231f2010468656164fa0133736261746368202d51202d4a207370656369616c202d2d6e6574776f726b3d7368617270202d2d7772617020657869742039399a020573686172703801500a5806688094ebdc0370c0167899fde3d906800199fde3d906880199fde3d906900199fde3d906aa01046d61696eb2010c0a02633112010018f4032001c201020863f00101fa010908011001180120f4038202057573657231900201b00201d2020378f403d80201');
+INSERT INTO spur.jobs VALUES (2147483649, 0, 1, 1, NULL, 1, 5001, 1798897305, NULL, NULL, NULL, NULL, 'special', 'user1', '', 'main', 'normal', 'PENDING', 0, 0, 1, 1, 500, 0, '', 1, '', '\x080110011801208927288927329c0112001a077370656369616c22046d61696e32066e6f726d616c880101ba01132f72756e2f6265642f686f6d652f7573657231ca010c736c75726d2d256a2e6f7574ea01132f72756e2f6265642f686f6d652f7573657231f2010468656164fa0133736261746368202d51202d4a207370656369616c202d2d6e6574776f726b3d7368617270202d2d7772617020657869742039399a020573686172703801580670c0167899fde3d906fa010908011001180120f4038202057573657231900201d2020378f403d80201');
+INSERT INTO spur.jobs VALUES (4294967296, 0, 2, 0, NULL, 2, 5001, 1798897305, NULL, 1798897305, 1798897305, NULL, 'running', 'user1', '', 'main', 'normal', 'RUNNING', 0, 0, 1, 1, 500, 0, '', 1, 'c1', '\x08022089272889273291011205ba010263311a0772756e6e696e6722046d61696e32066e6f726d616c880101ba01132f72756e2f6265642f686f6d652f7573657231ca010c736c75726d2d256a2e6f7574ea01132f72756e2f6265642f686f6d652f7573657231f2010468656164fa012b736261746368202d51202d4a2072756e6e696e67202d77206331202d2d7772617020736c6565702031303038025001688094ebdc0370c0167899fde3d906800199fde3d906880199fde3d906900199c3eed906aa01046d61696eb2010c0a02633112010118f4032001ba010100f00102fa010908011001180120f4038202057573657231900201b00201d2020378f403d80201');
+INSERT INTO spur.last_commit VALUES ('\x');
+INSERT INTO spur.lease VALUES (1, '\x61206d6f7665', 1798897306628, '\x', 0);
+INSERT INTO spur.nodes VALUES ('\x6731', '\x0a02673112bb010a10080210011802200128a6bc0130e3df0f10011a0250011a430a036770751204613130301a0c2f6465762f6e7669646961301a0c2f6465762f6e7669646961311a0c2f6465762f6e7669646961321a0c2f6465762f6e76696469613322067838365f36342a474c696e757820372e332e302d66632d7637393320233120534d5020505245454d50545f44594e414d494320547565204a616e2020312030303a30303a303020555443203139383030cde1e3d9063a05302e312e301a3565346539636230622d366661662d343363362d616462322d6238633736353261343036352f35343361363530386632333031653633220267312a0931302e37372e302e3430a235');
+INSERT INTO spur.nodes VALUES ('\x6331', '\x0a02633112760a10080210011802200128a6bc0130e3df0f10011a02500122067838365f36342a474c696e757820372e332e302d66632d7637393320233120534d5020505245454d50545f44594e414d494320547565204a616e2020312030303a30303a303020555443203139383030cde1e3d9063a05302e312e301a3565346539636230622d366661662d343363362d616462322d6238633736353261343036352f65313736363766363963616336313133220263312a0931302e37372e302e3230a235');
+INSERT INTO spur.nodes VALUES ('\x6332', '\x0a02633212760a10080210011802200128a6bc0130e3df0f10011a02500122067838365f36342a474c696e757820372e332e302d66632d7637393320233120534d5020505245454d50545f44594e414d494320547565204a616e2020312030303a30303a303020555443203139383030cde1e3d9063a05302e312e301a3565346539636230622d366661662d343363362d616462322d6238633736353261343036352f64333762376333623732623836363136220263322a0931302e37372e302e3330a235');
+INSERT INTO spur.nodes VALUES ('\x6732', '\x0a02673212bd010a10080210011802200128a6bc0130e3df0f10011a0250011a450a0367707512066d69333030781a0c2f6465762f6e7669646961301a0c2f6465762f6e7669646961311a0c2f6465762f6e7669646961321a0c2f6465762f6e76696469613322067838365f36342a474c696e757820372e332e302d66632d7637393320233120534d5020505245454d50545f44594e414d494320547565204a616e2020312030303a30303a303020555443203139383030cde1e3d9063a05302e312e301a3565346539636230622d366661662d343363362d616462322d6238633736353261343036352f32333364353730636366393864393432220267322a0931302e37372e302e3530a235');
+INSERT INTO spur.nodes VALUES ('\x7331', '\x0a02733112b7010a10080210011802200128a6bc0130e3df0f10011a0250011a340a0367707512036134301a0c2f6465762f6e7669646961301a0c2f6465762f6e7669646961311a0c2f6465762f6e7669646961321a090a057368617264200922067838365f36342a474c696e757820372e332e302d66632d7637393320233120534d5020505245454d50545f44594e414d494320547565204a616e2020312030303a30303a303020555443203139383030cde1e3d9063a05302e312e301a3565346539636230622d366661662d343363362d616462322d6238633736353261343036352f64393130653962616539366463623533220273312a0931302e37372e302e3630a235');
+INSERT INTO spur.payloads VALUES (1, 1, 2, '\x1812220b10ffffffffffffffffff01220d080110ffffffffffffffffff01220d080210ffffffffffffffffff0122070803108080800422020804220d080510ffffffffffffffffff012206080610d9f0052206080710a09c01220708081080808004220d080910ffffffffffffffffff01');
+INSERT INTO spur.payloads VALUES (2, 3, 2, '\x1812220b10ffffffffffffffffff01220d080110ffffffffffffffffff01220d080210ffffffffffffffffff0122070803108080800422020804220d080510ffffffffffffffffff012206080610d9f0052206080710a09c01220708081080808004220d080910ffffffffffffffffff01');
+INSERT INTO spur.receipts VALUES (1, 1798897605, '\x32260a10dbcb82ca1dd0442aaaad8ed20d0e10e610892718c5ffe3d9062209520708011203626564');
+INSERT INTO spur.receipts VALUES (2, 1798897605, '\x32260a1003e41b5bb795eeb9c3f1543b1088906410892718c5ffe3d9062209520708021203626564');
+INSERT INTO spur.spur_format VALUES (2);
+INSERT INTO spur.steps VALUES (2147483648, -1, 0, 'batch', 'FAILED', 99, 1798897305, 1798897305, 1, 1, 0, 1, 2316, '\x080118fbffffff0f220562617463682805320f0a02633112010018f40320013a010040015099fde3d9065899fde3d906620208636a8001089208180122120801120608011a0263311a0608011a0263312a15088c121207088c121a0263311a07088c121a0263313215088c121207088c121a0263311a07088c121a0263313a0c12041a0263311a041a026331421508ea1f120708ea1f1a0263311a0708ea1f1a0263314a120801120608011a0263311a0608011a026331');
+INSERT INTO spur.steps VALUES (4294967296, -1, 1, 'batch', 'RUNNING', 0, 1798897305, NULL, 1, 1, 0, 0, 0, '\x080218fbffffff0f220562617463682801320f0a02633112010118f40320013a010040015099fde3d9067a0100');
+INSERT INTO spur.text_uses VALUES (1, 1);
+INSERT INTO spur.text_uses VALUES (2, 2);
+INSERT INTO spur.text_uses VALUES (3, 1);
+INSERT INTO spur.texts VALUES (1, '\x23212f62696e2f73680a23205772697474656e20627920736261746368202d2d777261702e0a0a657869742039390a');
+INSERT INTO spur.texts VALUES (2, '\x504154483d2f72756e2f6265642f7072656669782f62696e3a2f7573722f62696e00534c55524d5f434f4e463d2f6574632f736c75726d2f736c75726d2e636f6e6600');
+INSERT INTO spur.texts VALUES (3, '\x23212f62696e2f73680a23205772697474656e20627920736261746368202d2d777261702e0a0a736c656570203130300a');
+ALTER TABLE ONLY spur.entries
+    ADD CONSTRAINT entries_pkey PRIMARY KEY (kind, name);
+ALTER TABLE ONLY spur.jobs
+    ADD CONSTRAINT jobs_pkey PRIMARY KEY (run);
+ALTER TABLE ONLY spur.nodes
+    ADD CONSTRAINT nodes_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY spur.partitions
+    ADD CONSTRAINT partitions_pkey PRIMARY KEY (name);
+ALTER TABLE ONLY spur.payloads
+    ADD CONSTRAINT payloads_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY spur.receipts
+    ADD CONSTRAINT receipts_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY spur.reservations
+    ADD CONSTRAINT reservations_pkey PRIMARY KEY (name, start_time);
+ALTER TABLE ONLY spur.steps
+    ADD CONSTRAINT steps_pkey PRIMARY KEY (run, step);
+ALTER TABLE ONLY spur.text_uses
+    ADD CONSTRAINT text_uses_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY spur.texts
+    ADD CONSTRAINT texts_pkey PRIMARY KEY (id);
+CREATE INDEX jobs_by_family ON spur.jobs USING btree (family, run) WHERE (family IS NOT NULL);
+CREATE INDEX jobs_by_payload ON spur.jobs USING btree (payload) WHERE (payload <> job_id);
+CREATE INDEX jobs_by_shelf ON spur.jobs USING btree (shelf, run, uid, submit_time, end_time);
+CREATE INDEX jobs_by_user ON spur.jobs USING btree (uid, shelf, run, submit_time, end_time) WHERE (shelf <> 0);
+CREATE UNIQUE INDEX open_downtimes ON spur.downtimes USING btree (node) WHERE (end_time IS NULL);
