@@ -7,7 +7,7 @@ bool is_nameless(uid_t uid, const std::string& name) { return name == std::to_st
 
 }  // namespace
 
-std::string known_name(const State& state, uid_t uid, std::string name) {
+std::string known_name(const State& state, uid_t uid, const std::string& name) {
   const auto known = state.known_users.find(uid);
   return known != state.known_users.end() && is_nameless(uid, name) ? known->second.name() : name;
 }

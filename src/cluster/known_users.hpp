@@ -8,7 +8,7 @@ namespace spur {
 
 // Gives a caller whom the directory could not name the name that the uid had before.
 Caller with_known_name(const State& state, Caller caller);
-std::string known_name(const State& state, uid_t uid, std::string name);
+std::string known_name(const State& state, uid_t uid, const std::string& name);
 
 // Refuses a job whose user has no name where it could then be recorded without its account.
 Status check_user_is_named(const State& state, const pb::JobRecord& job);

@@ -18,7 +18,8 @@ Result<Trace> read_lines(std::string_view name, std::string_view text) {
   std::size_t number = 0;
   for (const std::string_view line : split(text, '\n')) {
     ++number;
-    if (trim(line).empty()) continue;
+    // A spreadsheet saves an empty row as its separators.
+    if (line.find_first_not_of(" \t\r,;|") == std::string_view::npos) continue;
     if (const Status read = reader.read_line(trim(line), trace); !read) {
       return fail_in(fmt::format("{}:{}", name, number), read.error());
     }

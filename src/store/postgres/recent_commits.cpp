@@ -12,7 +12,7 @@ constexpr std::size_t kRecentBytes = 32U << 20U;
 
 std::size_t bytes_of(const RecentCommits::Commit& commit) {
   std::size_t bytes = sizeof(commit) + commit.follows.size() + commit.stamp.size();
-  for (const std::string& records : commit.batch) bytes += sizeof(records) + records.size();
+  for (const std::string& records : commit.batch) bytes += sizeof(std::string) + records.size();
   return bytes;
 }
 

@@ -42,7 +42,7 @@ TEST(SacctTrace, AnySeparatorThatASpreadsheetSavesGivesTheSameJobs) {
        {"JobID,User,Submit,Timelimit,Elapsed,ReqTRES\r\n1,ann,5,05:00,00:01,cpu=2,mem=1G\r\n",
         "\"ReqTRES\",JobID,User,Submit,Timelimit,Elapsed,JobName\n\"cpu=2,mem=1G\",1,ann,5,05:00,00:01,\"a \"\"b\"\", "
         "c\"\n",
-        "JobID;User;Submit;Timelimit;Elapsed;ReqTRES\n1;ann;5;05:00;00:01;cpu=2,mem=1G\n",
+        "JobID;User;Submit;Timelimit;Elapsed;ReqTRES\n;;;;;\n1;ann;5;05:00;00:01;cpu=2,mem=1G\n",
         "JobID\tUser\tSubmit\tTimelimit\tElapsed\tReqTRES\tQOS\n1\tann\t5\t05:00\t00:01\tcpu=2,mem=1G\t\n"}) {
     EXPECT_EQ(jobs_in(saved), clean) << saved;
   }
