@@ -56,8 +56,8 @@ class PretendNodes {
   std::deque<Node*> unlinked_;
   std::vector<std::pair<Node*, std::uint32_t>> scripts_;  // That run until told.
   std::size_t ticks_ = 0;
-  net::Timer redial_;
-  net::Timer heartbeat_;
+  Timer redial_;
+  Timer heartbeat_;
   std::mt19937 random_;
   Counts counts_;
 };

@@ -13,7 +13,7 @@ constexpr std::size_t kConnections = 64;
 constexpr std::size_t kRequestsOnEach = 4;
 
 std::unique_ptr<net::Connection> connect(Stage& stage, std::uint16_t port) {
-  for (net::Timer pause(stage.loop());;) {
+  for (Timer pause(stage.loop());;) {
     Result<net::Link> link =
         net::dial_local(stage.loop(), net::Role::kController, port, net::Role::kCommand, {0, ::geteuid()});
     if (link) return std::move(link->connection);

@@ -64,7 +64,7 @@ class Pollers {
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::size_t polls_ = 0;
   std::size_t rows_ = 0;
-  net::Timer timer_;
+  Timer timer_;
 };
 
 }  // namespace spur::load

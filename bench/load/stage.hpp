@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "base/result.hpp"
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 
 namespace spur::load {
 
@@ -28,7 +28,7 @@ inline double seconds_for(const std::function<void()>& work) {
 
 class Stage {
  public:
-  net::Loop& loop() { return loop_; }
+  Loop& loop() { return loop_; }
 
   // `done` is asked after each thing that happens, and may make the next ones happen.
   void run_until(std::function<bool()> done) {
@@ -44,8 +44,8 @@ class Stage {
   }
 
  private:
-  net::Loop loop_;
-  net::Timer patience_{loop_};
+  Loop loop_;
+  Timer patience_{loop_};
   std::function<bool()> done_;
 };
 

@@ -34,7 +34,7 @@ std::string show_name(const Subject& subject) {
 }
 
 std::string show_parent_name(const Subject& subject) {
-  const pb::Association* parent = subject.directory.association(subject.association->parent());
+  const pb::Association* parent = subject.assoc_table.association(subject.association->parent());
   return parent != nullptr && subject.association->user().empty() ? parent->account() : "";
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "accounts/directory.hpp"
+#include "accounts/assoc_table.hpp"
 #include "accounts/limit_values.hpp"
 #include "base/result.hpp"
 
@@ -18,7 +18,7 @@ enum Owners : unsigned { kOfAccount = 1, kOfUser = 2, kOfAssociation = 4, kOfQos
 
 // What one line of a listing is about: an account or a user, perhaps with an association, or an association or a QOS.
 struct Subject {
-  const Directory& directory;
+  const AssocTable& assoc_table;
   std::string_view cluster;
   const pb::Account* account = nullptr;
   const pb::User* user = nullptr;
@@ -60,7 +60,7 @@ struct Attribute {
 
   // Empty if the subject has none of the records that have it.
   std::string text(const Subject& subject) const;
-  // Checks all that can be checked without the directory.
+  // Checks all that can be checked without the association table.
   Status apply(Settable& records, const Term& term) const;
 };
 

@@ -23,7 +23,7 @@ Result<std::string> as_shown(const Attribute& attribute, unsigned kind, const Te
   if (attribute.kind == Attribute::Kind::kIdentity || attribute.name == "QOS") return term.value();
   Settable records{.owners = kind};
   SPUR_CHECK(attribute.apply(records, term));
-  const Directory none;
+  const AssocTable none;
   return attribute.text(
       {none, "", &records.account, &records.user, &records.association, kind == kOfQos ? &records.qos : nullptr});
 }
@@ -73,7 +73,7 @@ bool Conditions::admits(const Subject& subject) const {
 }
 
 template <class Record, class Describe>
-std::vector<const Record*> Conditions::choose(const Directory::ByName<Record>& records, Describe subject_of) const {
+std::vector<const Record*> Conditions::choose(const AssocTable::ByName<Record>& records, Describe subject_of) const {
   std::vector<const Record*> chosen;
   const auto consider = [&](const Record& record) {
     if (admits(subject_of(record))) chosen.push_back(&record);
@@ -88,28 +88,30 @@ std::vector<const Record*> Conditions::choose(const Directory::ByName<Record>& r
   return chosen;
 }
 
-std::vector<const pb::Account*> Conditions::accounts(const Directory& directory, std::string_view cluster) const {
-  return choose(directory.accounts(), [&](const pb::Account& account) {
-    return Subject{directory, cluster, &account};
+std::vector<const pb::Account*> Conditions::accounts(const AssocTable& assoc_table, std::string_view cluster) const {
+  return choose(assoc_table.accounts(), [&](const pb::Account& account) {
+    return Subject{assoc_table, cluster, &account};
   });
 }
 
-std::vector<const pb::User*> Conditions::users(const Directory& directory, std::string_view cluster) const {
-  return choose(directory.users(), [&](const pb::User& user) { return Subject{directory, cluster, nullptr, &user}; });
+std::vector<const pb::User*> Conditions::users(const AssocTable& assoc_table, std::string_view cluster) const {
+  return choose(assoc_table.users(), [&](const pb::User& user) {
+    return Subject{assoc_table, cluster, nullptr, &user};
+  });
 }
 
-std::vector<const pb::Qos*> Conditions::all_qos(const Directory& directory, std::string_view cluster) const {
-  std::vector<const pb::Qos*> chosen = choose(directory.all_qos(), [&](const pb::Qos& qos) {
-    return Subject{.directory = directory, .cluster = cluster, .qos = &qos};
+std::vector<const pb::Qos*> Conditions::all_qos(const AssocTable& assoc_table, std::string_view cluster) const {
+  std::vector<const pb::Qos*> chosen = choose(assoc_table.all_qos(), [&](const pb::Qos& qos) {
+    return Subject{.assoc_table = assoc_table, .cluster = cluster, .qos = &qos};
   });
   std::sort(chosen.begin(), chosen.end(), [](const pb::Qos* a, const pb::Qos* b) { return a->id() < b->id(); });
   return chosen;
 }
 
-Directory::Associations Conditions::among(const Directory::Associations& candidates, Subject subject) const {
-  Directory::Associations chosen;
+AssocTable::Associations Conditions::among(const AssocTable::Associations& candidates, Subject subject) const {
+  AssocTable::Associations chosen;
   for (const pb::Association* candidate : candidates) {
-    subject.association = subject.directory.in_force(candidate->id());
+    subject.association = subject.assoc_table.in_force(candidate->id());
     if (admits(subject)) chosen.push_back(candidate);
   }
   return chosen;

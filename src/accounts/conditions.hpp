@@ -28,15 +28,15 @@ class Conditions {
   bool admits(const Subject& subject) const;
 
   // In the order of their names, or for QOS of their ids.
-  std::vector<const pb::Account*> accounts(const Directory& directory, std::string_view cluster) const;
-  std::vector<const pb::User*> users(const Directory& directory, std::string_view cluster) const;
-  std::vector<const pb::Qos*> all_qos(const Directory& directory, std::string_view cluster) const;
+  std::vector<const pb::Account*> accounts(const AssocTable& assoc_table, std::string_view cluster) const;
+  std::vector<const pb::User*> users(const AssocTable& assoc_table, std::string_view cluster) const;
+  std::vector<const pb::Qos*> all_qos(const AssocTable& assoc_table, std::string_view cluster) const;
   // Those of the candidates that are admitted with what they inherit.
-  Directory::Associations among(const Directory::Associations& candidates, Subject subject) const;
+  AssocTable::Associations among(const AssocTable::Associations& candidates, Subject subject) const;
 
  private:
   template <class Record, class Describe>
-  std::vector<const Record*> choose(const Directory::ByName<Record>& records, Describe subject_of) const;
+  std::vector<const Record*> choose(const AssocTable::ByName<Record>& records, Describe subject_of) const;
 
   unsigned kind_ = 0;
   std::map<const Attribute*, std::set<std::string>> wanted_;

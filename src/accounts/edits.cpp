@@ -13,10 +13,10 @@ constexpr int kMostTerms = 256;
 
 struct EntityEdits {
   Edit::Entity entity;
-  Status (*add)(Draft&, const Edit&);
-  Status (*modify)(Draft&, const Edit&);
-  Status (*remove)(Draft&, const Edit&);
-  Status (*declare)(Draft&, const Edit&, bool afresh);
+  Status (*add)(Transaction&, const Edit&);
+  Status (*modify)(Transaction&, const Edit&);
+  Status (*remove)(Transaction&, const Edit&);
+  Status (*declare)(Transaction&, const Edit&, bool afresh);
 };
 
 constexpr EntityEdits kEntityEdits[] = {
@@ -24,47 +24,50 @@ constexpr EntityEdits kEntityEdits[] = {
     {Edit::USER, add_users, modify_users, remove_users, declare_user},
     {Edit::QOS, add_qos, modify_qos, remove_qos, declare_qos},
     {Edit::CLUSTER, add_cluster, modify_cluster,
-     [](Draft&, const Edit&) -> Status { return fail("A controller cannot remove its own cluster"); }, declare_cluster},
+     [](Transaction&, const Edit&) -> Status { return fail("A controller cannot remove its own cluster"); },
+     declare_cluster},
     {Edit::COORDINATOR, add_coordinators,
-     [](Draft&, const Edit&) -> Status { return fail("Coordinators are added and deleted, not modified"); },
-     remove_coordinators, [](Draft& draft, const Edit& edit, bool) { return add_coordinators(draft, edit); }},
+     [](Transaction&, const Edit&) -> Status { return fail("Coordinators are added and deleted, not modified"); },
+     remove_coordinators,
+     [](Transaction& transaction, const Edit& edit, bool) { return add_coordinators(transaction, edit); }},
 };
 
-Status make_edit(Draft& draft, const Edit& edit, bool afresh) {
+Status make_edit(Transaction& transaction, const Edit& edit, bool afresh) {
   if (edit.where_size() + edit.set_size() > kMostTerms) return fail("A command has at most {} terms", kMostTerms);
   for (const EntityEdits& edits : kEntityEdits) {
     if (edits.entity != edit.entity()) continue;
-    if (edit.verb() == Edit::ADD) return edits.add(draft, edit);
-    if (edit.verb() == Edit::DECLARE) return edits.declare(draft, edit, afresh);
+    if (edit.verb() == Edit::ADD) return edits.add(transaction, edit);
+    if (edit.verb() == Edit::DECLARE) return edits.declare(transaction, edit, afresh);
     if (edit.verb() == Edit::MODIFY) {
-      return edit.set().empty() ? fail("You didn't give me anything to set") : edits.modify(draft, edit);
+      return edit.set().empty() ? fail("You didn't give me anything to set") : edits.modify(transaction, edit);
     }
     if (edit.verb() == Edit::REMOVE) {
-      return edit.where().empty() ? fail("No conditions given to remove, not executing.") : edits.remove(draft, edit);
+      return edit.where().empty() ? fail("No conditions given to remove, not executing.")
+                                  : edits.remove(transaction, edit);
     }
   }
   return fail(Error{.message = "Invalid RPC received", .cause = "the command may be newer than the controller"});
 }
 
 // Each declared association has its parent declared too, or else keeps it, so that the tree stays whole.
-void remove_undeclared(Draft& draft) {
-  const Directory& directory = draft.directory();
+void remove_undeclared(Transaction& transaction) {
+  const AssocTable& assoc_table = transaction.assoc_table();
   std::set<std::uint32_t> kept{kRootAssociation, kRootUserAssociation};
-  for (const auto& [key, change] : draft.changes()) {
-    const pb::Association* level = directory.association(change.after.association().id());
-    while (level != nullptr && kept.insert(level->id()).second) level = directory.association(level->parent());
+  for (const auto& [key, change] : transaction.changes()) {
+    const pb::Association* level = assoc_table.association(change.after.association().id());
+    while (level != nullptr && kept.insert(level->id()).second) level = assoc_table.association(level->parent());
   }
-  Directory::Associations others;
-  for (const auto& [id, association] : directory.associations()) {
+  AssocTable::Associations others;
+  for (const auto& [id, association] : assoc_table.associations()) {
     if (!kept.contains(id)) others.push_back(&association);
   }
-  draft.line = 0;
-  remove_associations(draft, others);
+  transaction.line = 0;
+  remove_associations(transaction, others);
 }
 
 // A file's lines are too many to repeat. What it removes is named, as that is what its reader has not seen.
-void summarise_load(Draft& draft) {
-  draft.summary.clear();
+void summarise_load(Transaction& transaction) {
+  transaction.summary.clear();
   constexpr std::pair<pb::Entry::KindCase, std::string_view> kKinds[] = {{pb::Entry::kQos, "QOS"},
                                                                          {pb::Entry::kAccount, "Accounts"},
                                                                          {pb::Entry::kUser, "Users"},
@@ -73,42 +76,42 @@ void summarise_load(Draft& draft) {
     std::size_t added = 0;
     std::size_t modified = 0;
     std::vector<std::string> removed;
-    for (const auto& [key, change] : draft.changes()) {
+    for (const auto& [key, change] : transaction.changes()) {
       if (key.first != kind || !change.differs()) continue;
       if (!change.removes()) {
         ++(change.adds() ? added : modified);
       } else {
         const bool has_name = kind != pb::Entry::kAssociation;
-        removed.push_back(has_name ? key.second : describe_association(draft, change.before.association()));
+        removed.push_back(has_name ? key.second : describe_association(transaction, change.before.association()));
       }
     }
     if (added + modified + removed.size() == 0) continue;
-    draft.say(" {}: {} added, {} modified, {} deleted", title, added, modified, removed.size());
-    for (const std::string& name : removed) draft.say("  Deleting {}", name);
+    transaction.say(" {}: {} added, {} modified, {} deleted", title, added, modified, removed.size());
+    for (const std::string& name : removed) transaction.say("  Deleting {}", name);
   }
 }
 
 }  // namespace
 
-Result<bool> make_edits(Draft& draft, const pb::ChangeAccounts& request) {
+Result<bool> make_edits(Transaction& transaction, const pb::ChangeAccounts& request) {
   const auto& edits = request.edits();
   // QOS go last, when the associations that a clean load drops no longer name them.
   const auto removals =
       std::find_if(edits.begin(), edits.end(), [](const Edit& e) { return e.verb() == Edit::REMOVE; });
   const auto make_all = [&](auto first, auto last) -> Status {
     for (; first != last; ++first) {
-      draft.line = first->line();
-      if (const Status made = make_edit(draft, *first, request.clean()); !made) {
-        return fail_at_line(draft.line, made.error());
+      transaction.line = first->line();
+      if (const Status made = make_edit(transaction, *first, request.clean()); !made) {
+        return fail_at_line(transaction.line, made.error());
       }
     }
     return {};
   };
   SPUR_CHECK(make_all(edits.begin(), removals));
-  if (request.clean()) remove_undeclared(draft);
+  if (request.clean()) remove_undeclared(transaction);
   SPUR_CHECK(make_all(removals, edits.end()));
-  if (is_load(request)) summarise_load(draft);
-  return !draft.summary.empty();
+  if (is_load(request)) summarise_load(transaction);
+  return !transaction.summary.empty();
 }
 
 bool is_load(const pb::ChangeAccounts& request) {

@@ -8,9 +8,9 @@ namespace {
 
 class FairTree {
  public:
-  FairTree(const Directory& directory, const std::function<double(std::uint32_t)>& usage_of)
-      : directory_(directory), usage_of_(usage_of) {
-    const auto& all = directory.associations();
+  FairTree(const AssocTable& assoc_table, const std::function<double(std::uint32_t)>& usage_of)
+      : assoc_table_(assoc_table), usage_of_(usage_of) {
+    const auto& all = assoc_table.associations();
     users_ = std::count_if(all.begin(), all.end(), [](const auto& entry) { return !entry.second.user().empty(); });
     next_rank_ = unranked_ = users_;
     standings_.reserve(all.size());
@@ -31,15 +31,15 @@ class FairTree {
   };
 
   // An account with Fairshare=parent stands aside, and its children are its parent's.
-  void collect(std::uint32_t id, Directory::Associations& members) const {
-    for (const pb::Association* child : directory_.children(id)) {
+  void collect(std::uint32_t id, AssocTable::Associations& members) const {
+    for (const pb::Association* child : assoc_table_.children(id)) {
       members.push_back(child);
       if (child->shares_of_parent() && child->user().empty()) collect(child->id(), members);
     }
   }
 
   void add_children(std::uint32_t parent, std::vector<Rival>& rivals) {
-    Directory::Associations members;
+    AssocTable::Associations members;
     collect(parent, members);
     double all_shares = 0;
     for (const pb::Association* member : members) all_shares += member->shares_of_parent() ? 0 : member->shares();
@@ -83,7 +83,7 @@ class FairTree {
     }
   }
 
-  const Directory& directory_;
+  const AssocTable& assoc_table_;
   const std::function<double(std::uint32_t)>& usage_of_;
   Standings standings_;
   std::int64_t users_ = 0;
@@ -93,8 +93,8 @@ class FairTree {
 
 }  // namespace
 
-Standings rank_by_fair_tree(const Directory& directory, const std::function<double(std::uint32_t)>& usage_of) {
-  return FairTree(directory, usage_of).rank_all();
+Standings rank_by_fair_tree(const AssocTable& assoc_table, const std::function<double(std::uint32_t)>& usage_of) {
+  return FairTree(assoc_table, usage_of).rank_all();
 }
 
 }  // namespace spur

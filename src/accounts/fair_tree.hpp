@@ -6,7 +6,7 @@
 #include <functional>
 #include <unordered_map>
 
-#include "accounts/directory.hpp"
+#include "accounts/assoc_table.hpp"
 
 namespace spur {
 
@@ -20,6 +20,6 @@ struct Standing {
 using Standings = std::unordered_map<std::uint32_t, Standing>;
 
 // `usage_of` an association includes that of all below it.
-Standings rank_by_fair_tree(const Directory& directory, const std::function<double(std::uint32_t)>& usage_of);
+Standings rank_by_fair_tree(const AssocTable& assoc_table, const std::function<double(std::uint32_t)>& usage_of);
 
 }  // namespace spur

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "accounts/directory.hpp"
+#include "accounts/assoc_table.hpp"
 #include "base/result.hpp"
 
 namespace spur {

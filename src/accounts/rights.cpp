@@ -13,10 +13,10 @@ bool lists_name(const Names& names, std::string_view name) {
 }
 
 // The tightest that binds the account: its own or inherited one, or for a group's limit that of any account above.
-std::optional<std::uint64_t> ceiling_for(const Directory& directory, std::uint32_t account, const pb::Limit& like) {
+std::optional<std::uint64_t> ceiling_for(const AssocTable& assoc_table, std::uint32_t account, const pb::Limit& like) {
   std::optional<std::uint64_t> ceiling;
-  for (const auto* level = directory.association(account); level != nullptr;
-       level = directory.association(level->parent())) {
+  for (const auto* level = assoc_table.association(account); level != nullptr;
+       level = assoc_table.association(level->parent())) {
     const pb::Limit* limit = find_like(level->limits(), like);
     if (limit == nullptr) continue;
     if (like.scope() != pb::Limit::GROUP) return limit->value();
@@ -26,12 +26,12 @@ std::optional<std::uint64_t> ceiling_for(const Directory& directory, std::uint32
 }
 
 // What an operator has set may stay as it is.
-Status check_within_parent(const Directory& directory, const pb::Association& before, const pb::Association& after) {
-  const pb::Association& parent = *directory.in_force(after.parent());
+Status check_within_parent(const AssocTable& assoc_table, const pb::Association& before, const pb::Association& after) {
+  const pb::Association& parent = *assoc_table.in_force(after.parent());
   for (const pb::Limit& limit : after.limits()) {
     const pb::Limit* old = find_like(before.limits(), limit);
     if (old != nullptr && limit.value() <= old->value()) continue;
-    if (limit.value() > ceiling_for(directory, parent.id(), limit).value_or(UINT64_MAX)) {
+    if (limit.value() > ceiling_for(assoc_table, parent.id(), limit).value_or(UINT64_MAX)) {
       return fail("a coordinator cannot raise a limit above that of account '{}'", parent.account());
     }
   }
@@ -49,13 +49,13 @@ Status check_within_parent(const Directory& directory, const pb::Association& be
 
 }  // namespace
 
-Rights::Rights(const Directory& directory, std::string user, pb::User::Level level)
+Rights::Rights(const AssocTable& assoc_table, std::string user, pb::User::Level level)
     : user_(std::move(user)), level_(level) {
   if (level_ != pb::User::NONE) return;
-  for (const auto& [name, account] : directory.accounts()) {
-    if (!directory.coordinates(user_, name)) continue;
+  for (const auto& [name, account] : assoc_table.accounts()) {
+    if (!assoc_table.coordinates(user_, name)) continue;
     accounts_.insert(name);
-    associations_.insert(directory.find_exactly("", name)->id());
+    associations_.insert(assoc_table.find_exactly("", name)->id());
   }
 }
 
@@ -72,23 +72,24 @@ Status Rights::check_request(const pb::ChangeAccounts& request) const {
   return fail("only an operator, an administrator or the account's coordinator may do this");
 }
 
-Status Rights::check_draft(const Draft& draft) const {
+Status Rights::check_transaction(const Transaction& transaction) const {
   if (level_ == pb::User::ADMINISTRATOR) return {};
-  if (level_ == pb::User::NONE && !draft.wiped_associations.empty()) {
+  if (level_ == pb::User::NONE && !transaction.wiped_associations.empty()) {
     return fail("only an operator or an administrator may reset usage");
   }
-  for (const auto& [key, change] : draft.changes()) {
+  for (const auto& [key, change] : transaction.changes()) {
     if (change.after.has_user()) {
       SPUR_CHECK(check_user(change));
     } else if (level_ == pb::User::NONE) {
-      SPUR_CHECK(change.after.has_account() ? check_account(change) : check_association(draft.directory(), change));
+      SPUR_CHECK(change.after.has_account() ? check_account(change)
+                                            : check_association(transaction.assoc_table(), change));
     }
   }
   return {};
 }
 
 // Users come and go with their associations, which are judged for themselves.
-Status Rights::check_user(const Draft::Change& change) const {
+Status Rights::check_user(const Transaction::Change& change) const {
   const pb::User& before = change.before.user();
   const pb::User& after = change.after.user();
   if (before.level() != after.level() && std::max(before.level(), after.level()) > level_) {
@@ -100,12 +101,12 @@ Status Rights::check_user(const Draft::Change& change) const {
   return fail("a user's default account is for that user or an operator to choose");
 }
 
-Status Rights::check_account(const Draft::Change& change) const {
+Status Rights::check_account(const Transaction::Change& change) const {
   if (change.adds() || accounts_.contains(change.after.key())) return {};
   return fail("you do not coordinate account '{}'", change.after.key());
 }
 
-Status Rights::check_association(const Directory& directory, const Draft::Change& change) const {
+Status Rights::check_association(const AssocTable& assoc_table, const Transaction::Change& change) const {
   const pb::Association& before = change.before.association();
   const pb::Association& after = change.after.association();
   for (const pb::Entry* entry : {&change.before, &change.after}) {
@@ -116,7 +117,7 @@ Status Rights::check_association(const Directory& directory, const Draft::Change
   }
   if (change.after.removed()) return {};
   if (!change.adds() && before.user() != after.user()) return fail("only an operator may rename a user");
-  return check_within_parent(directory, before, after);
+  return check_within_parent(assoc_table, before, after);
 }
 
 }  // namespace spur

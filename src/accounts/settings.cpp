@@ -109,13 +109,13 @@ Result<pb::Association> RecordSettings::applied_to(pb::Association association) 
 
 Result<pb::Qos> RecordSettings::applied_to(pb::Qos qos) const { return apply(&Settable::qos, kOfQos, std::move(qos)); }
 
-void RecordSettings::describe(Draft& draft, unsigned owners) const {
+void RecordSettings::describe(Transaction& transaction, unsigned owners) const {
   for (const auto& [attribute, term] : values_) {
     if ((attribute->owners & owners) == 0) continue;
     const std::string_view sign = term.sign() == Term::PLUS ? "+" : term.sign() == Term::MINUS ? "-" : "";
     const bool is_limit = attribute->kind == Attribute::Kind::kLimit;
-    draft.say("  {:<{}} {}= {}", is_limit ? attribute->header : attribute->name, owners == kOfQos ? 24 : 13, sign,
-              printable(term.value()));
+    transaction.say("  {:<{}} {}= {}", is_limit ? attribute->header : attribute->name, owners == kOfQos ? 24 : 13, sign,
+                    printable(term.value()));
   }
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "accounts/conditions.hpp"
-#include "accounts/draft.hpp"
+#include "accounts/transaction.hpp"
 
 namespace spur {
 
@@ -33,7 +33,7 @@ class RecordSettings {
   Result<pb::Qos> applied_to(pb::Qos qos) const;
 
   // Adds a line to the summary for each that is of those kinds.
-  void describe(Draft& draft, unsigned owners) const;
+  void describe(Transaction& transaction, unsigned owners) const;
 
  private:
   Status add_names(std::string_view key, const Term& term, bool of_users);

@@ -4,20 +4,21 @@
 
 namespace spur {
 
-Result<const pb::Association*> existing_account(const Directory& directory, std::string_view name) {
-  if (const pb::Association* association = directory.find_exactly("", name)) return association;
+Result<const pb::Association*> existing_account(const AssocTable& assoc_table, std::string_view name) {
+  if (const pb::Association* association = assoc_table.find_exactly("", name)) return association;
   return fail(Error{.code = Errc::kNotFound,
                     .message = fmt::format("This account '{}' doesn't exist.", name),
                     .cure = fmt::format("an administrator adds it with `sacctmgr add account {}`", name)});
 }
 
-Result<pb::Association> new_association(Draft& draft, const pb::Association& parent, const std::string& account,
-                                        const std::string& user, const std::string& partition) {
-  if (draft.directory().associations().size() >= kMostAssociations) {
+Result<pb::Association> new_association(Transaction& transaction, const pb::Association& parent,
+                                        const std::string& account, const std::string& user,
+                                        const std::string& partition) {
+  if (transaction.assoc_table().associations().size() >= kMostAssociations) {
     return fail("A cluster has at most {} associations", kMostAssociations);
   }
   pb::Association association;
-  association.set_id(draft.new_association_id());
+  association.set_id(transaction.new_association_id());
   association.set_parent(parent.id());
   association.set_account(account);
   association.set_user(user);
@@ -37,29 +38,29 @@ pb::Association as_if_new(const pb::Association& association) {
   return bare;
 }
 
-void remove_associations(Draft& draft, const Directory::Associations& associations) {
-  const Directory& directory = draft.directory();
+void remove_associations(Transaction& transaction, const AssocTable::Associations& associations) {
+  const AssocTable& assoc_table = transaction.assoc_table();
   std::set<std::string> users;
   for (const pb::Association* association : associations) {
     if (association->user().empty()) {
-      draft.remove(*directory.account(association->account()));
+      transaction.remove(*assoc_table.account(association->account()));
     } else {
       users.insert(association->user());
     }
-    draft.remove(*association);
+    transaction.remove(*association);
   }
   std::map<std::string, std::string> gone;
   for (const std::string& user : users) {
-    if (!directory.associations_of(user).empty()) continue;
-    draft.remove(*directory.user(user));
+    if (!assoc_table.associations_of(user).empty()) continue;
+    transaction.remove(*assoc_table.user(user));
     gone.emplace(user, "");
   }
-  replace_coordinators(draft, gone);
+  replace_coordinators(transaction, gone);
 }
 
-void replace_coordinators(Draft& draft, const std::map<std::string, std::string>& successors) {
+void replace_coordinators(Transaction& transaction, const std::map<std::string, std::string>& successors) {
   std::vector<pb::Account> concerned;
-  for (const auto& [name, account] : draft.directory().accounts()) {
+  for (const auto& [name, account] : transaction.assoc_table().accounts()) {
     const auto& named = account.coordinators();
     if (std::any_of(named.begin(), named.end(), [&](const std::string& user) { return successors.contains(user); })) {
       concerned.push_back(account);
@@ -72,18 +73,18 @@ void replace_coordinators(Draft& draft, const std::map<std::string, std::string>
     }
     names.erase("");
     account.mutable_coordinators()->Assign(names.begin(), names.end());
-    draft.put(std::move(account));
+    transaction.put(std::move(account));
   }
 }
 
-std::string describe_association(const Draft& draft, const pb::Association& association) {
+std::string describe_association(const Transaction& transaction, const pb::Association& association) {
   if (association.user().empty()) {
-    const pb::Association* parent = draft.directory().association(association.parent());
-    return fmt::format("C = {:<10} A = {}{}", draft.cluster(), association.account(),
+    const pb::Association* parent = transaction.assoc_table().association(association.parent());
+    return fmt::format("C = {:<10} A = {}{}", transaction.cluster(), association.account(),
                        parent != nullptr ? " of " + parent->account() : "");
   }
-  return fmt::format("C = {:<10} A = {:<20} U = {:<9}{}", draft.cluster(), association.account(), association.user(),
-                     association.partition().empty() ? "" : " P = " + association.partition());
+  return fmt::format("C = {:<10} A = {:<20} U = {:<9}{}", transaction.cluster(), association.account(),
+                     association.user(), association.partition().empty() ? "" : " P = " + association.partition());
 }
 
 }  // namespace spur

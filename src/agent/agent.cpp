@@ -10,7 +10,7 @@
 
 namespace spur::agent {
 
-Agent::Agent(net::Loop& loop, Setup setup, const Spool& spool, Machine machine)
+Agent::Agent(Loop& loop, Setup setup, const Spool& spool, Machine machine)
     : loop_(loop),
       setup_(std::move(setup)),
       spool_(spool),
@@ -97,7 +97,7 @@ void Agent::obey(const pb::ControlToAgent& order) {
   if (order.has_stop()) loop_.stop();
   if (order.has_open_port()) link_.answer(order, listener_->open_port().map([] { return pb::ControlFromAgent(); }));
   if (!order.has_examine()) return;
-  directory_.submit([this, order]() -> net::Callback {
+  directory_.submit([this, order]() -> Callback {
     const auto found = net::examine_this_machine(order.examine()).map([](const pb::Examination& examination) {
       pb::ControlFromAgent answer;
       *answer.mutable_examination() = examination;

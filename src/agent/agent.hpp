@@ -12,8 +12,8 @@
 #include "agent/node_lease.hpp"
 #include "agent/options.hpp"
 #include "agent/streams.hpp"
+#include "event/worker.hpp"
 #include "net/relay.hpp"
-#include "net/worker.hpp"
 
 namespace spur::agent {
 
@@ -26,7 +26,7 @@ struct Machine {
 
 class Agent {
  public:
-  Agent(net::Loop& loop, Setup setup, const Spool& spool, Machine machine);
+  Agent(Loop& loop, Setup setup, const Spool& spool, Machine machine);
 
   Status listen();
 
@@ -42,7 +42,7 @@ class Agent {
   void pass_on(pb::RunSample sample);
   void admit(net::Link link);
 
-  net::Loop& loop_;
+  Loop& loop_;
   const Setup setup_;
   const Spool& spool_;
   Machine machine_;
@@ -57,7 +57,7 @@ class Agent {
   NodeGpus gpus_;
   HealthCheck health_check_;
   DeviceWatch devices_;
-  net::Worker directory_;
+  Worker directory_;
   bool has_registered_ = false;
   std::unique_ptr<net::Listener> listener_;
 };

@@ -25,7 +25,7 @@ Cadence cadence_for(Seconds node_timeout) {
   return {heartbeat, static_cast<int>(std::max<Duration::rep>(std::min(timeout / 2, kLongestSilence) / heartbeat, 3))};
 }
 
-ControllerLink::ControllerLink(net::Loop& loop, Contact contact, std::string spool, Handlers handlers)
+ControllerLink::ControllerLink(Loop& loop, Contact contact, std::string spool, Handlers handlers)
     : loop_(loop),
       contact_(std::move(contact)),
       spool_(std::move(spool)),
@@ -43,7 +43,7 @@ ControllerLink::ControllerLink(net::Loop& loop, Contact contact, std::string spo
 // The user directory may be slow, or may come up after this agent has, so SlurmUser is looked up until it is found.
 void ControllerLink::look_up_trusted_users() {
   if (!contact_.user || std::exchange(is_looking_up_, true)) return;
-  directory_.submit([this, contact = contact_]() -> net::Callback {
+  directory_.submit([this, contact = contact_]() -> Callback {
     return [this, found = trusted_users(contact)] {
       is_looking_up_ = false;
       const auto is_known = [&](uid_t uid) {
@@ -101,15 +101,15 @@ void ControllerLink::open() {
   troubles_.assign(hosts_.size(), "");
   link_.emplace(
       loop_,
-      net::LeaderLink::Plan{.ways = ways_to_controllers(loop_, contact_, trusted_), .ask_first = hosts_.size() > 1},
+      net::LeaderLink::Plan{.routes = ways_to_controllers(loop_, contact_, trusted_), .ask_first = hosts_.size() > 1},
       net::LeaderLink::Handlers{
           .on_link = [this] { introduce(); },
           .on_frame = [this](std::string_view frame) { read(frame); },
           .on_drained = handlers_.on_drained,
           .on_lost = [this] { lose(); },
-          .on_trouble = [this](std::size_t way, const Error& trouble) { report(way, trouble); },
-          .on_standing = [this](std::size_t way, const pb::Standing& standing,
-                                net::Connection& connection) { return heed(way, standing, connection); }});
+          .on_trouble = [this](std::size_t route, const Error& trouble) { report(route, trouble); },
+          .on_standing = [this](std::size_t route, const pb::Standing& standing,
+                                net::Connection& connection) { return heed(route, standing, connection); }});
 }
 
 void ControllerLink::introduce() {
@@ -120,7 +120,7 @@ void ControllerLink::introduce() {
   heartbeat_.after(cadence_.heartbeat, [this] { beat(); });
 }
 
-Status ControllerLink::heed(std::size_t way, const pb::Standing& standing, net::Connection& connection) {
+Status ControllerLink::heed(std::size_t route, const pb::Standing& standing, net::Connection& connection) {
   const Status kept = standing.has_keys() ? keep_keys(standing.keys(), contact_) : Status{};
   if (!kept) log::warning("cannot keep the key for the other controllers: {}", describe(kept.error()));
   if (standing.leads() && standing.epoch() != 0 && standing.epoch() < epoch_) {
@@ -134,7 +134,7 @@ Status ControllerLink::heed(std::size_t way, const pb::Standing& standing, net::
   // A standby is believed only by an agent that would otherwise never find the leader.
   const bool may_teach = standing.leads() || hosts_.size() == 1;
   const bool is_reopening = controllers_of(contact_) != hosts_;
-  if (!is_reopening && !(may_teach && learn_controllers(standing, way, contact_))) return {};
+  if (!is_reopening && !(may_teach && learn_controllers(standing, route, contact_))) return {};
   opening_.after({}, [this] { open(); });
   return fail(Error{.code = Errc::kBusy, .message = "the list of controllers has changed"});
 }
@@ -178,12 +178,12 @@ void ControllerLink::lose() {
   if (std::exchange(welcomed_, false)) handlers_.on_lost();
 }
 
-void ControllerLink::report(std::size_t way, const Error& trouble) {
+void ControllerLink::report(std::size_t route, const Error& trouble) {
   if (trouble.code == Errc::kDenied) look_up_trusted_users();
   const std::string why = describe(trouble);
-  if (std::exchange(troubles_[way], why) == why) return;
+  if (std::exchange(troubles_[route], why) == why) return;
   if (trouble.code == Errc::kBusy) return log::info("{}", why);
-  log::warning("no link to the controller at {}:{}: {}", hosts_[way].name, contact_.controller_port, why);
+  log::warning("no link to the controller at {}:{}: {}", hosts_[route].name, contact_.controller_port, why);
 }
 
 }  // namespace spur::agent

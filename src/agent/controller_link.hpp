@@ -7,9 +7,9 @@
 #include <memory>
 #include <string>
 
+#include "event/worker.hpp"
 #include "model/site.hpp"
 #include "net/leader_link.hpp"
-#include "net/worker.hpp"
 #include "proto/node.pb.h"
 
 namespace spur::agent {
@@ -28,13 +28,13 @@ class ControllerLink {
   struct Handlers {
     std::function<pb::FromAgent()> introduction;  // The first message of each link.
     std::function<void(pb::ToAgent&)> on_message;
-    net::Callback on_drained;
-    net::Callback on_lost;
+    Callback on_drained;
+    Callback on_lost;
     // Optional. A heartbeat that was sent at that time has been answered, after every order that was given before.
     std::function<void(Duration sent_at)> on_answer;
   };
 
-  ControllerLink(net::Loop& loop, Contact contact, std::string spool, Handlers handlers);
+  ControllerLink(Loop& loop, Contact contact, std::string spool, Handlers handlers);
 
   bool welcomed() const { return welcomed_; }
   // Dropped while there is no link: the next registration says all that is so by then.
@@ -58,13 +58,13 @@ class ControllerLink {
   void look_up_trusted_users();
   void take_answer();
   void introduce();
-  Status heed(std::size_t way, const pb::Standing& standing, net::Connection& connection);
+  Status heed(std::size_t route, const pb::Standing& standing, net::Connection& connection);
   void read(std::string_view frame);
   void beat();
   void lose();
-  void report(std::size_t way, const Error& trouble);
+  void report(std::size_t route, const Error& trouble);
 
-  net::Loop& loop_;
+  Loop& loop_;
   Contact contact_;
   std::string spool_;
   Handlers handlers_;
@@ -81,9 +81,9 @@ class ControllerLink {
   std::optional<Duration> steady_since_;
   std::vector<uid_t> trusted_;  // Who may be the controller.
   bool is_looking_up_ = false;
-  net::Worker directory_;
-  net::Timer heartbeat_;
-  net::Timer opening_;
+  Worker directory_;
+  Timer heartbeat_;
+  Timer opening_;
 };
 
 }  // namespace spur::agent

@@ -12,7 +12,7 @@ bool dials_with_key(const Contact& contact) {
 }
 
 // The file is read each time, since `spur join` may have brought a new key. Of two, either may be the one in force.
-net::Way way_with_key(net::Loop& loop, const std::string& address, std::uint16_t port) {
+net::Route way_with_key(Loop& loop, const std::string& address, std::uint16_t port) {
   return [&loop, address, port, refused = std::make_shared<int>(0)](net::OnDialled done) {
     const Result<pb::Keys> keys = load_member_keys();
     if (!keys) return net::arrive(loop, fail(keys.error()), std::move(done));
@@ -37,28 +37,28 @@ void remember_controllers(const ControllerHosts& controllers) {
 
 }  // namespace
 
-std::vector<net::Way> ways_to_controllers(net::Loop& loop, const Contact& contact, const std::vector<uid_t>& trusted) {
+std::vector<net::Route> ways_to_controllers(Loop& loop, const Contact& contact, const std::vector<uid_t>& trusted) {
   const std::uint16_t port = contact.controller_port;
   const net::MungeProof proof{.socket = contact.munge_socket, .self = net::Role::kAgent, .trusted = trusted};
-  std::vector<net::Way> ways;
+  std::vector<net::Route> routes;
   for (const ControllerHost& host : controllers_of(contact)) {
-    if (ways.size() == own_controller_place(contact)) {
-      ways.emplace_back([&loop, port, trusted](net::OnDialled done) {
+    if (routes.size() == own_controller_place(contact)) {
+      routes.emplace_back([&loop, port, trusted](net::OnDialled done) {
         return net::arrive(loop, net::dial_local(loop, net::Role::kController, port, net::Role::kAgent, trusted),
                            std::move(done));
       });
     } else if (dials_with_key(contact)) {
-      ways.push_back(way_with_key(loop, address_of(host), port));
+      routes.push_back(way_with_key(loop, address_of(host), port));
     } else {
-      ways.emplace_back([&loop, address = address_of(host), port, proof](net::OnDialled done) {
+      routes.emplace_back([&loop, address = address_of(host), port, proof](net::OnDialled done) {
         return net::dial(loop, address, port, proof, std::move(done));
       });
     }
   }
-  return ways;
+  return routes;
 }
 
-bool learn_controllers(const pb::Standing& standing, std::size_t way, Contact& contact) {
+bool learn_controllers(const pb::Standing& standing, std::size_t route, Contact& contact) {
   ControllerHosts told = standing.controllers();
   if (static_cast<std::size_t>(told.size()) <= standing.index()) return false;
   if (told.size() == 1 && contact.standbys.empty()) return false;
@@ -68,8 +68,8 @@ bool learn_controllers(const pb::Standing& standing, std::size_t way, Contact& c
     if (place && host.address().empty()) host.set_address(known[*place].address.value_or(""));
   }
   pb::ControllerHost& teller = told[static_cast<int>(standing.index())];
-  const std::string& dialled = address_of(known[way]);
-  if (way != own_controller_place(contact)) teller.set_address(dialled == teller.name() ? "" : dialled);
+  const std::string& dialled = address_of(known[route]);
+  if (route != own_controller_place(contact)) teller.set_address(dialled == teller.name() ? "" : dialled);
   adopt_controllers(told, contact);
   if (controllers_of(contact) == known) return false;
   if (contact.joined) remember_controllers(told);

@@ -9,11 +9,11 @@
 namespace spur::agent {
 
 // One for each controller, in their order: the local socket, the key, or MUNGE.
-std::vector<net::Way> ways_to_controllers(net::Loop& loop, const Contact& contact, const std::vector<uid_t>& trusted);
+std::vector<net::Route> ways_to_controllers(Loop& loop, const Contact& contact, const std::vector<uid_t>& trusted);
 
 // A leader's list of controllers replaces the one that we have, but an address that is known to work is kept. True if
 // that has changed `contact`. A machine that has joined remembers it.
-bool learn_controllers(const pb::Standing& standing, std::size_t way, Contact& contact);
+bool learn_controllers(const pb::Standing& standing, std::size_t route, Contact& contact);
 
 // On a machine that has joined, or else on a controller's own.
 Status keep_keys(const pb::Keys& keys, const Contact& contact);

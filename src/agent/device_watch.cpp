@@ -11,7 +11,7 @@ constexpr Seconds kBetweenLooksAtDevices{2};
 
 }  // namespace
 
-DeviceWatch::DeviceWatch(net::Loop& loop, std::vector<std::string> declared, std::function<bool()> on_new_files)
+DeviceWatch::DeviceWatch(Loop& loop, std::vector<std::string> declared, std::function<bool()> on_new_files)
     : patterns_(std::move(declared)), on_new_files_(std::move(on_new_files)), timer_(loop) {
   patterns_.insert(patterns_.end(), {"/dev/nvidia[0-9]*", "/dev/nvidia-caps/*", "/dev/dri/renderD*"});
   seen_ = present();

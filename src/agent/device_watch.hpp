@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 
 namespace spur::agent {
 
 class DeviceWatch {
  public:
   // `declared` are the files that gres.conf names. `on_new_files` is called again and again until it returns true.
-  DeviceWatch(net::Loop& loop, std::vector<std::string> declared, std::function<bool()> on_new_files);
+  DeviceWatch(Loop& loop, std::vector<std::string> declared, std::function<bool()> on_new_files);
 
  private:
   std::set<std::string> present() const;
@@ -22,7 +22,7 @@ class DeviceWatch {
   std::vector<std::string> patterns_;
   std::function<bool()> on_new_files_;
   std::set<std::string> seen_;  // A file that goes and comes back is the GpuWatch's business.
-  net::Timer timer_;
+  Timer timer_;
 };
 
 }  // namespace spur::agent

@@ -57,7 +57,7 @@ struct GpuSampler::Probes {
   std::optional<AmdProbe> amd;
 };
 
-GpuSampler::GpuSampler(net::Loop& loop, Handlers handlers)
+GpuSampler::GpuSampler(Loop& loop, Handlers handlers)
     : handlers_(std::move(handlers)), timer_(loop), patience_(loop), worker_(loop) {}
 
 void GpuSampler::follow(const pb::Hardware& hardware, Duration period) {
@@ -78,7 +78,7 @@ void GpuSampler::look_afresh() {
   if (probes_) {
     worker_.submit([probes = std::exchange(probes_, nullptr)] {
       probes->close();
-      return net::Callback();
+      return Callback();
     });
   }
   if (enabled()) return look();
@@ -86,7 +86,7 @@ void GpuSampler::look_afresh() {
   handlers_.on_look({});
 }
 
-void GpuSampler::after_next_look(net::Callback callback) {
+void GpuSampler::after_next_look(Callback callback) {
   if (waiting_.empty()) patience_.after(kPatienceWithDriver, [this] { stop_waiting(); });
   waiting_.push_back(std::move(callback));
   look();
@@ -103,7 +103,7 @@ void GpuSampler::look() {
     log::warning("the GPUs' driver has not answered for {} s: until it does, shares and faults are not watched",
                  kDriverHangs.count());
   });
-  worker_.submit([this, probes = probes_, holders = handlers_.holders()]() -> net::Callback {
+  worker_.submit([this, probes = probes_, holders = handlers_.holders()]() -> Callback {
     return
         [this, probes, sightings = probes->look(holders), held = !holders.empty()] { take(probes, sightings, held); };
   });
@@ -115,7 +115,7 @@ void GpuSampler::take(const std::shared_ptr<Probes>& probes, const std::vector<G
   if (probes != probes_) return look();
   handlers_.on_look(sightings);
   const auto served = waiting_.begin() + static_cast<std::ptrdiff_t>(served_by_this_look_);
-  std::for_each(waiting_.begin(), served, [](const net::Callback& callback) { callback(); });
+  std::for_each(waiting_.begin(), served, [](const Callback& callback) { callback(); });
   waiting_.erase(waiting_.begin(), served);
   if (waiting_.empty()) patience_.cancel();
   if (wanted_again_) return look();
@@ -127,7 +127,7 @@ void GpuSampler::take(const std::shared_ptr<Probes>& probes, const std::vector<G
 
 void GpuSampler::stop_waiting() {
   served_by_this_look_ = 0;
-  for (const net::Callback& callback : std::exchange(waiting_, {})) callback();
+  for (const Callback& callback : std::exchange(waiting_, {})) callback();
 }
 
 }  // namespace spur::agent

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "agent/discovery/gpu_sighting.hpp"
-#include "net/worker.hpp"
+#include "event/worker.hpp"
 #include "proto/supervisor.pb.h"
 
 namespace spur::agent {
@@ -21,7 +21,7 @@ class GpuSampler {
     std::function<void(const std::vector<GpuSighting>&)> on_look;
   };
 
-  GpuSampler(net::Loop& loop, Handlers handlers);
+  GpuSampler(Loop& loop, Handlers handlers);
 
   // Looks at once if the GPUs or the period have changed. With a period of 0 it never looks.
   void follow(const pb::Hardware& hardware, Duration period);
@@ -32,7 +32,7 @@ class GpuSampler {
   // Opens the drivers anew, as after a reset. If it is not enabled, on_look is called with nothing.
   void look_afresh();
   // Calls back after a look that began after this call, or after some seconds without one.
-  void after_next_look(net::Callback callback);
+  void after_next_look(Callback callback);
 
  private:
   struct Probes;
@@ -48,11 +48,11 @@ class GpuSampler {
   bool looking_ = false;
   std::chrono::steady_clock::time_point look_began_;
   bool wanted_again_ = false;
-  std::vector<net::Callback> waiting_;
+  std::vector<Callback> waiting_;
   std::size_t served_by_this_look_ = 0;  // The first so many of those.
-  net::Timer timer_;
-  net::Timer patience_;
-  net::Worker worker_;
+  Timer timer_;
+  Timer patience_;
+  Worker worker_;
 };
 
 }  // namespace spur::agent

@@ -5,7 +5,7 @@
 
 namespace spur::agent {
 
-HealthCheck::HealthCheck(net::Loop& loop, const Setup& setup, std::function<bool()> is_busy, net::Callback on_checked)
+HealthCheck::HealthCheck(Loop& loop, const Setup& setup, std::function<bool()> is_busy, Callback on_checked)
     : loop_(loop), setup_(setup), is_busy_(std::move(is_busy)), on_checked_(std::move(on_checked)), timer_(loop) {}
 
 void HealthCheck::follow(const pb::NodeSettings& settings) {

@@ -14,7 +14,7 @@ namespace spur::agent {
 class HealthCheck {
  public:
   // `on_checked` is called after each check, and whenever the settings say that there is none.
-  HealthCheck(net::Loop& loop, const Setup& setup, std::function<bool()> is_busy, net::Callback on_checked);
+  HealthCheck(Loop& loop, const Setup& setup, std::function<bool()> is_busy, Callback on_checked);
 
   // Settings that have not changed leave the rhythm as it is.
   void follow(const pb::NodeSettings& settings);
@@ -23,14 +23,14 @@ class HealthCheck {
   void wait();
   void run();
 
-  net::Loop& loop_;
+  Loop& loop_;
   const Setup& setup_;
   std::function<bool()> is_busy_;
-  net::Callback on_checked_;
+  Callback on_checked_;
   std::string cluster_;
   pb::HealthCheck rules_;
   std::optional<Hook> running_;
-  net::Timer timer_;
+  Timer timer_;
 };
 
 }  // namespace spur::agent

@@ -24,7 +24,7 @@ class LogReaders {
     std::weak_ptr<const Process> process;
   };
 
-  LogReaders(net::Loop& loop, const Spool& spool) : loop_(loop), spool_(spool) {}
+  LogReaders(Loop& loop, const Spool& spool) : loop_(loop), spool_(spool) {}
 
   void offer(pb::LogOffer offer);
   // Null unless the offer stands.
@@ -41,15 +41,15 @@ class LogReaders {
   };
 
   struct Reader {
-    Reader(net::Loop& loop, uid_t uid, Process started)
+    Reader(Loop& loop, uid_t uid, Process started)
         : user(uid), process(std::make_shared<Process>(std::move(started))), end(loop, process->handle()) {}
 
     uid_t user;
     std::shared_ptr<const Process> process;
-    net::Watch end;
+    Watch end;
   };
 
-  net::Loop& loop_;
+  Loop& loop_;
   const Spool& spool_;
   std::list<Offer> offers_;    // The oldest first.
   std::list<Reader> readers_;  // Until they are reaped, so those that a file system holds fast count too.

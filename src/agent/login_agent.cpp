@@ -2,7 +2,7 @@
 
 namespace spur::agent {
 
-LoginAgent::LoginAgent(net::Loop& loop, const Setup& setup)
+LoginAgent::LoginAgent(Loop& loop, const Setup& setup)
     : loop_(loop),
       port_(setup.port),
       link_(loop, setup.contact, setup.spool,

@@ -11,12 +11,12 @@ namespace spur::agent {
 
 class LoginAgent {
  public:
-  LoginAgent(net::Loop& loop, const Setup& setup);
+  LoginAgent(Loop& loop, const Setup& setup);
 
   Status listen();
 
  private:
-  net::Loop& loop_;
+  Loop& loop_;
   std::uint16_t port_;
   ControllerLink link_;
   net::Relay relay_;

@@ -65,8 +65,8 @@ void open_log(const Options& options, const Setup& setup) {
   if (!options.foreground) static_cast<void>(log_to_file(setup.spool + "/spurd.log"));
 }
 
-Status run_until_stopped(net::Loop& loop, const Options& options, const Setup& setup, Daemon& daemon) {
-  const net::SignalWatch signals(loop, {SIGTERM, SIGINT, SIGHUP, SIGUSR2}, [&](int signal) {
+Status run_until_stopped(Loop& loop, const Options& options, const Setup& setup, Daemon& daemon) {
+  const SignalWatch signals(loop, {SIGTERM, SIGINT, SIGHUP, SIGUSR2}, [&](int signal) {
     if (signal == SIGTERM || signal == SIGINT) return loop.stop();
     open_log(options, setup);  // It may have been rotated.
   });
@@ -77,8 +77,8 @@ Status run_until_stopped(net::Loop& loop, const Options& options, const Setup& s
 }
 
 Status serve_commands_only(const Options& options, const Setup& setup, Daemon& daemon) {
-  log::info("spurd {} starting on a login machine", kVersion);
-  net::Loop loop;
+  log::info("spurd {} starting on a login machine", kSpurVersion);
+  Loop loop;
   LoginAgent agent(loop, setup);
   SPUR_CHECK(agent.listen());
   return run_until_stopped(loop, options, setup, daemon);
@@ -96,10 +96,10 @@ Status serve(const Options& options, Daemon& daemon) {
   open_log(options, setup);
   log::set_level(setup.log_level);
   if (setup.login) return serve_commands_only(options, setup, daemon);
-  log::info("spurd {} starting as node {}, with its spool in {}", kVersion, setup.name, spool.path());
+  log::info("spurd {} starting as node {}, with its spool in {}", kSpurVersion, setup.name, spool.path());
 
   Machine machine = SPUR_TRY(examine_machine(options, site, setup, spool));
-  net::Loop loop;
+  Loop loop;
   Agent agent(loop, setup, spool, std::move(machine));
   SPUR_CHECK(agent.listen());
   return run_until_stopped(loop, options, setup, daemon);

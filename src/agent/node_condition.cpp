@@ -30,8 +30,7 @@ bool takes_a_write(const std::string& folder) {
 
 }  // namespace
 
-NodeCondition::NodeCondition(net::Loop& loop, std::string spool,
-                             std::function<void(const pb::NodeCondition&)> on_change)
+NodeCondition::NodeCondition(Loop& loop, std::string spool, std::function<void(const pb::NodeCondition&)> on_change)
     : spool_(std::move(spool)), on_change_(std::move(on_change)), timer_(loop) {
   condition_.set_awaits_health_check(true);
   timer_.after({}, [this] { look_at_spool(); });

@@ -4,14 +4,14 @@
 #include <functional>
 #include <string>
 
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 #include "proto/node.pb.h"
 
 namespace spur::agent {
 
 class NodeCondition {
  public:
-  NodeCondition(net::Loop& loop, std::string spool, std::function<void(const pb::NodeCondition&)> on_change);
+  NodeCondition(Loop& loop, std::string spool, std::function<void(const pb::NodeCondition&)> on_change);
 
   const pb::NodeCondition& now() const { return condition_; }
 
@@ -30,7 +30,7 @@ class NodeCondition {
   pb::NodeCondition condition_;
   std::string stuck_;
   std::string spool_trouble_;
-  net::Timer timer_;
+  Timer timer_;
 };
 
 }  // namespace spur::agent

@@ -26,7 +26,7 @@ std::optional<pb::GpuProcesses> processes_on_gpus_of(const pb::Claim& claim,
 
 }  // namespace
 
-NodeGpus::NodeGpus(net::Loop& loop, const std::string& spool, Runs& runs, Send send)
+NodeGpus::NodeGpus(Loop& loop, const std::string& spool, Runs& runs, Send send)
     : runs_(runs),
       send_(std::move(send)),
       watch_(loop, spool,

@@ -17,7 +17,7 @@ class NodeGpus {
  public:
   using Send = std::function<void(const pb::FromAgent&)>;
 
-  NodeGpus(net::Loop& loop, const std::string& spool, Runs& runs, Send send);
+  NodeGpus(Loop& loop, const std::string& spool, Runs& runs, Send send);
 
   void follow(const pb::Welcome& welcome);
   void lift(const pb::GpuFaults& faults);

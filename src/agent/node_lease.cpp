@@ -13,7 +13,7 @@ constexpr Seconds kPatienceForQuestion{5};
 
 }  // namespace
 
-NodeLease::NodeLease(net::Loop& loop, std::string node, std::string spool, ControllerLink& link, Handlers handlers)
+NodeLease::NodeLease(Loop& loop, std::string node, std::string spool, ControllerLink& link, Handlers handlers)
     : loop_(loop),
       node_(std::move(node)),
       spool_(std::move(spool)),
@@ -75,7 +75,7 @@ pb::RollCall NodeLease::answer(std::uint64_t serial) {
 
 // The answer is given only after the question has come, so it is no older than the time at which the asker dialled.
 void NodeLease::admit(net::Link link) {
-  const auto asker = askers_.insert(askers_.end(), {std::move(link.connection), std::make_unique<net::Timer>(loop_)});
+  const auto asker = askers_.insert(askers_.end(), {std::move(link.connection), std::make_unique<Timer>(loop_)});
   asker->patience->after(kPatienceForQuestion, [this, asker] { askers_.erase(asker); });
   asker->connection->start(
       {.on_frame = [this, asker](std::string_view /*question*/) { asker->connection->send(answer(1)); },

@@ -1,5 +1,5 @@
-// The node's side of cluster/fencing.hpp: renews its runs' leases, by the controller's word or else by the witnesses',
-// and answers as a witness itself.
+// The node's side of cluster/nodes/fencing.hpp: renews its runs' leases, by the controller's word or else by the
+// witnesses', and answers as a witness itself.
 #pragma once
 
 #include <functional>
@@ -23,7 +23,7 @@ class NodeLease {
     std::function<void(const pb::RunLease&)> on_renewal;
   };
 
-  NodeLease(net::Loop& loop, std::string node, std::string spool, ControllerLink& link, Handlers handlers);
+  NodeLease(Loop& loop, std::string node, std::string spool, ControllerLink& link, Handlers handlers);
 
   // Takes the messages that concern it, and passes over the rest.
   void hear(const pb::ToAgent& message);
@@ -45,7 +45,7 @@ class NodeLease {
   };
   struct Asker {
     std::unique_ptr<net::Connection> connection;
-    std::unique_ptr<net::Timer> patience;
+    std::unique_ptr<Timer> patience;
   };
 
   Seconds timeout() const { return Seconds{terms_.timeout_seconds()}; }
@@ -55,7 +55,7 @@ class NodeLease {
   void ask(const pb::LeaseTerms::Witness& witness);
   void note_no_controller(const std::string& witness, Duration asked_at);
 
-  net::Loop& loop_;
+  Loop& loop_;
   std::string node_;
   std::string spool_;
   ControllerLink& link_;
@@ -67,7 +67,7 @@ class NodeLease {
   Duration renewed_from_{};
   bool has_warned_ = false;
   std::list<Asker> askers_;
-  net::Timer timer_;
+  Timer timer_;
 };
 
 }  // namespace spur::agent

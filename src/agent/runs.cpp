@@ -9,8 +9,7 @@
 
 namespace spur::agent {
 
-Runs::Runs(net::Loop& loop, const Spool& spool, NodeFacts facts, OnReport on_report, OnSample on_sample,
-           Ailments ailments)
+Runs::Runs(Loop& loop, const Spool& spool, NodeFacts facts, OnReport on_report, OnSample on_sample, Ailments ailments)
     : loop_(loop),
       spool_(spool),
       facts_(std::move(facts)),

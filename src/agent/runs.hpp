@@ -44,8 +44,7 @@ class Runs {
   };
 
   // Takes over the claims that the spool has. Every order for a sample is answered, with an empty one if need be.
-  Runs(net::Loop& loop, const Spool& spool, NodeFacts facts, OnReport on_report, OnSample on_sample,
-       Ailments ailments = {});
+  Runs(Loop& loop, const Spool& spool, NodeFacts facts, OnReport on_report, OnSample on_sample, Ailments ailments = {});
 
   std::vector<pb::RunReport> inventory() const;
   void obey(pb::RunOrder order, const NodeTerms& terms);
@@ -70,7 +69,7 @@ class Runs {
 
  private:
   struct Held {
-    Held(net::Loop& loop, pb::Claim first) : claim(std::move(first)), state(claim.report()), timer(loop) {}
+    Held(Loop& loop, pb::Claim first) : claim(std::move(first)), state(claim.report()), timer(loop) {}
     RunId id() const { return to_run_id(claim.report().run()); }
 
     pb::Claim claim;
@@ -84,7 +83,7 @@ class Runs {
     std::map<StepId, std::string> unsaved_keys;  // Of steps that were opened while the spool was full.
     std::string stuck;
     std::optional<Duration> swept_since;
-    net::Timer timer;
+    Timer timer;
   };
 
   pb::Claim claim_for(const pb::RunOrder& order) const;
@@ -110,7 +109,7 @@ class Runs {
   // Returns the room of `newcomer`, which has no supervisor to be told yet.
   std::optional<std::uint64_t> share_out_memory(std::optional<RunId> newcomer = std::nullopt);
 
-  net::Loop& loop_;
+  Loop& loop_;
   const Spool& spool_;
   NodeFacts facts_;
   OnReport on_report_;

@@ -17,7 +17,7 @@ bool may_join(const net::Peer& peer, const pb::StreamOpen& open, uid_t job_user)
 
 class Streams {
  public:
-  Streams(net::Loop& loop, const Runs& runs, const Spool& spool) : loop_(loop), runs_(runs), logs_(loop, spool) {}
+  Streams(Loop& loop, const Runs& runs, const Spool& spool) : loop_(loop), runs_(runs), logs_(loop, spool) {}
 
   // The name is "JOB.ATTEMPT.STEP", or the ticket of a log.
   std::optional<std::string> find_key(const std::string& name) const;
@@ -28,7 +28,7 @@ class Streams {
 
  private:
   struct Stream {
-    Stream(net::Loop& loop, net::Link link) : client(std::move(link)), patience(loop) {}
+    Stream(Loop& loop, net::Link link) : client(std::move(link)), patience(loop) {}
     ~Stream();
 
     net::Link client;
@@ -36,7 +36,7 @@ class Streams {
     std::unique_ptr<net::Connection> supervisor;
     std::weak_ptr<const Process> log_reader;  // If that is what `supervisor` leads to.
     bool closing = false;                     // One end has gone, and the other has yet to be sent its last frames.
-    net::Timer patience;
+    Timer patience;
   };
   using Handle = std::list<Stream>::iterator;
 
@@ -46,7 +46,7 @@ class Streams {
   void connect(Handle stream, std::unique_ptr<net::Connection> supervisor);
   void splice(Handle stream, net::Connection& from, net::Connection& to);
 
-  net::Loop& loop_;
+  Loop& loop_;
   const Runs& runs_;
   LogReaders logs_;
   std::list<Stream> waiting_;

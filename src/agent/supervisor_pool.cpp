@@ -66,8 +66,7 @@ Result<pid_t> spawn(const std::string& program, const std::string& home, const U
 
 }  // namespace
 
-SupervisorPool::SupervisorPool(net::Loop& loop, const Spool& spool, std::string program,
-                               const std::optional<Cgroup>& home)
+SupervisorPool::SupervisorPool(Loop& loop, const Spool& spool, std::string program, const std::optional<Cgroup>& home)
     : loop_(loop),
       spool_(spool),
       program_(std::move(program)),

@@ -31,7 +31,7 @@ struct SupervisorLink {
 class SupervisorPool {
  public:
   // Supervisors move to `home`, if there is one.
-  SupervisorPool(net::Loop& loop, const Spool& spool, std::string program, const std::optional<Cgroup>& home);
+  SupervisorPool(Loop& loop, const Spool& spool, std::string program, const std::optional<Cgroup>& home);
   ~SupervisorPool();
 
   // The caller starts the connection with its own handlers.
@@ -49,16 +49,16 @@ class SupervisorPool {
   void keep_one_ready();
   void dismiss_surplus();
 
-  net::Loop& loop_;
+  Loop& loop_;
   const Spool& spool_;
   std::string program_;
   std::string home_;
   std::vector<pid_t> children_;
-  net::SignalWatch child_watch_;
+  SignalWatch child_watch_;
   std::list<SupervisorLink> idle_;  // The last is the warmest.
   std::size_t unneeded_ = 0;        // The fewest that have been idle since the surplus was last dismissed.
-  net::Timer spare_timer_;
-  net::Timer surplus_timer_;
+  Timer spare_timer_;
+  Timer surplus_timer_;
 };
 
 }  // namespace spur::agent

@@ -93,12 +93,12 @@ Result<ScannedWords> scan_words(std::span<const OptionSyntax> table, std::span<c
   return scanned;
 }
 
-std::vector<GivenOption> scan_environment(std::span<const OptionSyntax> table) {
+std::vector<GivenOption> scan_environment(std::span<const OptionSyntax> table, const VariableLookup& variable) {
   std::vector<GivenOption> given;
   for (std::size_t row = 0; row < table.size(); ++row) {
     if (table[row].env.empty() || table[row].support != Support::kWorks) continue;
     for (const std::string_view name : split(table[row].env, ' ')) {
-      const std::optional<std::string> value = environment_variable(std::string(name));
+      const std::optional<std::string> value = variable(std::string(name));
       if (!value || (value->empty() && argument_kind(table[row]) == required_argument)) continue;
       if (argument_kind(table[row]) != no_argument) {
         given.push_back({row, *value});

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -61,7 +63,9 @@ struct ScannedWords {
 Result<ScannedWords> scan_words(std::span<const OptionSyntax> table, std::span<const std::string> words, Operands rule);
 
 // The options that the environment gives. A flag's variable counts unless it is "0" or "no".
-std::vector<GivenOption> scan_environment(std::span<const OptionSyntax> table);
+using VariableLookup = std::function<std::optional<std::string>(const std::string& name)>;
+std::vector<GivenOption> scan_environment(std::span<const OptionSyntax> table,
+                                          const VariableLookup& variable = environment_variable);
 
 bool needs_value(const OptionSyntax& row);
 
@@ -95,6 +99,15 @@ Result<std::vector<std::string>> parse_options(const Table& table, std::span<con
   SPUR_CHECK(apply_options(table, scan_environment(syntax), settings));
   SPUR_CHECK(apply_options(table, scanned.options, settings));
   return std::move(scanned.operands);
+}
+
+// --help, --usage and --version. Every command's table has rows for them, and its Settings a member `inquiry`.
+enum class Inquiry { kNone, kHelp, kUsage, kVersion };
+
+template <Inquiry Asked, class Settings>
+Status set_inquiry(Settings& settings, std::string_view /*value*/) {
+  settings.inquiry = Asked;
+  return {};
 }
 
 // Setters for the plainest rows: `.set = set_flag<&Settings::quiet>`.

@@ -1,17 +1,84 @@
+# Each command has a folder. Commands that share code are in one library.
 spur_library(spur_cli
-  SOURCES command.cpp controller_client.cpp controller_roll.cpp controller_route.cpp host_file.cpp
-          screen/grid.cpp screen/progress_line.cpp screen/screen.cpp
-          program.cpp
-  USES spur_config spur_net)
+  SOURCES command.cpp listing.cpp program.cpp submission.cpp
+          terminal/grid.cpp terminal/page.cpp terminal/progress_line.cpp terminal/screen.cpp terminal/typed_input.cpp
+  USES spur_client spur_jobspec spur_views)
 
-foreach(group submit run views local accounts history cron doctor answers follow top simulate)
-  add_subdirectory(${group})
-endforeach()
+spur_library(spur_cli_follow
+  SOURCES logs/job_log.cpp logs/job_output.cpp logs/json_lines.cpp logs/log_stream.cpp logs/log_tail.cpp logs/logs.cpp
+          wait/job_news.cpp wait/job_wait.cpp wait/outcome.cpp wait/wait.cpp
+  USES spur_cli)
 
-add_library(spur_commands INTERFACE)
-target_link_libraries(spur_commands INTERFACE spur_cli_accounts spur_cli_answers spur_cli_cron spur_cli_doctor
-                      spur_cli_follow spur_cli_history spur_cli_local spur_cli_run spur_cli_simulate spur_cli_submit
-                      spur_cli_top spur_cli_views)
+spur_library(spur_cli_submit
+  SOURCES sbatch/batch_script.cpp sbatch/remote.cpp sbatch/remote_files.cpp sbatch/remote_place.cpp
+          sbatch/remote_scripts.cpp sbatch/sbatch.cpp sbatch/sbatch_options.cpp
+          scrontab/cron_table.cpp scrontab/scrontab.cpp
+  USES spur_cli_follow)
+
+spur_library(spur_cli_run
+  SOURCES salloc/salloc.cpp
+          sattach/sattach.cpp
+          sbcast/broadcast.cpp sbcast/sbcast.cpp
+          srun/mpi_offer.cpp srun/multi_prog.cpp srun/redirection.cpp srun/srun.cpp srun/srun_options.cpp
+          srun/step_launch.cpp srun/step_request.cpp srun/task_binding.cpp
+          steps/allocation.cpp steps/input_feed.cpp steps/mpi_exchange.cpp steps/node_stream.cpp
+          steps/output_writer.cpp steps/own_failure.cpp steps/running_step.cpp steps/step_layout.cpp
+          steps/step_output.cpp steps/task_lines.cpp steps/task_outcomes.cpp steps/terminal.cpp steps/waiting.cpp
+  USES spur_cli)
+
+spur_library(spur_cli_queue
+  SOURCES scancel/scancel.cpp
+          scontrol/change_words.cpp scontrol/daemon_control.cpp scontrol/job_control.cpp 
+          scontrol/reservation_keys.cpp scontrol/scontrol.cpp scontrol/session.cpp scontrol/show.cpp
+          scontrol/update.cpp
+          sdiag/sdiag.cpp
+          sinfo/grouping.cpp sinfo/sinfo.cpp
+          squeue/squeue.cpp
+  USES spur_cli)
+
+spur_library(spur_cli_history
+  SOURCES backup/backup.cpp
+          sacct/history_choice.cpp sacct/history_table.cpp sacct/sacct.cpp
+          sreport/cluster_use.cpp sreport/job_sizes.cpp sreport/report_terms.cpp sreport/sreport.cpp
+          sreport/use_by_user.cpp sreport/use_table.cpp sreport/utilization.cpp
+          sstat/sstat.cpp
+  USES spur_cli_queue)
+
+spur_library(spur_cli_accounts
+  SOURCES sacctmgr/account_columns.cpp sacctmgr/account_listing.cpp sacctmgr/account_session.cpp
+          sacctmgr/account_words.cpp sacctmgr/dump_and_load.cpp sacctmgr/dump_file.cpp sacctmgr/sacctmgr.cpp
+          sprio/sprio.cpp
+          sshare/sshare.cpp
+  USES spur_cli spur_assoc_table)
+
+spur_library(spur_cli_answers
+  SOURCES free/free.cpp
+          why/job_course.cpp why/story.cpp why/wait_page.cpp why/why.cpp why/why_json.cpp
+  USES spur_cli_follow)
+
+spur_library(spur_cli_local
+  SOURCES join/join.cpp join/token_exchange.cpp
+          token/token.cpp
+          up/agent_unit.cpp up/local_daemon.cpp up/own_place.cpp up/starter.cpp up/up.cpp up/up_down_leave.cpp
+  USES spur_cli)
+
+spur_library(spur_cli_doctor
+  SOURCES doctor/config_review.cpp doctor/doctor.cpp doctor/key_files.cpp doctor/machines.cpp doctor/node_health.cpp
+          doctor/reach.cpp doctor/report.cpp doctor/rounds.cpp
+  USES spur_cli)
+
+spur_library(spur_cli_top
+  SOURCES top/full_screen.cpp top/gpu_document.cpp top/gpu_rows.cpp top/live_view.cpp top/snapshot.cpp top/top.cpp
+  USES spur_cli)
+
+spur_library(spur_cli_simulate
+  SOURCES simulate/options.cpp simulate/simulate.cpp
+  USES spur_cli)
+
+spur_library(spur_commands
+  SOURCES commands.cpp
+  USES spur_cli_accounts spur_cli_answers spur_cli_doctor spur_cli_history spur_cli_local spur_cli_queue spur_cli_run
+       spur_cli_simulate spur_cli_submit spur_cli_top)
 
 spur_program(spur IN bin
   SOURCES main.cpp
@@ -28,7 +95,7 @@ function(spur_single_command name command library)
   install(FILES ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION bin COMPONENT names)
 endfunction()
 
-spur_single_command(sbatch kSbatchCommand spur_cli_submit)
-spur_single_command(sinfo kSinfo spur_cli_views)
-spur_single_command(squeue kSqueue spur_cli_views)
-spur_single_command(srun kSrunCommand spur_cli_run)
+spur_single_command(sbatch kSbatch spur_cli_submit)
+spur_single_command(sinfo kSinfo spur_cli_queue)
+spur_single_command(squeue kSqueue spur_cli_queue)
+spur_single_command(srun kSrun spur_cli_run)

@@ -11,8 +11,8 @@ namespace spur::cli {
 int answer(Inquiry inquiry, const Command& command, const Invocation& invocation) {
   std::string text;
   if (inquiry == Inquiry::kVersion) {
-    text = invocation.native ? fmt::format("spur {}\n", kVersion)
-                             : fmt::format("slurm {} (spur {})\n", kSlurmVersion, kVersion);
+    text = invocation.native ? fmt::format("spur {}\n", kSpurVersion)
+                             : fmt::format("slurm {} (spur {})\n", kSlurmVersion, kSpurVersion);
   } else {
     text = fmt::format("Usage: {}{} {}\n", invocation.native ? "spur " : "", invocation.name, command.usage);
   }

@@ -28,15 +28,6 @@ struct Command {
   Result<int> (*run)(const Invocation&) = nullptr;
 };
 
-// --help, --usage and --version. Every table has rows for them, and its Settings a member `inquiry`.
-enum class Inquiry { kNone, kHelp, kUsage, kVersion };
-
-template <Inquiry Asked, class Settings>
-Status set_inquiry(Settings& settings, std::string_view /*value*/) {
-  settings.inquiry = Asked;
-  return {};
-}
-
 // Prints the answer on standard output and returns the exit status.
 int answer(Inquiry inquiry, const Command& command, const Invocation& invocation);
 

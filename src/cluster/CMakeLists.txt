@@ -1,13 +1,21 @@
 spur_library(spur_cluster
-  SOURCES account_listings.cpp account_requests.cpp admission.cpp arrays.cpp attendance.cpp charging.cpp cluster.cpp
-          controller_hooks.cpp crontabs.cpp dependencies.cpp giving_way.cpp gpu_faults.cpp job.cpp job_actions.cpp
-          job_end.cpp job_priority.cpp job_start.cpp job_update.cpp licenses.cpp list_jobs.cpp list_nodes.cpp
-          mail.cpp newcomers.cpp node_links.cpp node_updates.cpp nodes.cpp partition_updates.cpp queueing.cpp
-          receipts.cpp reconfigure.cpp recovery.cpp requests.cpp reservation_changes.cpp reservation_nodes.cpp
-          reservations.cpp rules.cpp run_orders.cpp run_reports.cpp sampling.cpp selection.cpp state.cpp
-          statistics.cpp steps.cpp submit.cpp terms.cpp waiters.cpp
-          gpu_use.cpp logs.cpp progress.cpp departed_jobs.cpp fencing.cpp known_users.cpp node_condition.cpp visibility.cpp
-          answers/alternatives.cpp answers/explanations.cpp answers/free_gpus.cpp answers/offers.cpp
-          answers/own_blockers.cpp answers/partition_blockers.cpp answers/partition_patterns.cpp answers/proposal.cpp
-          answers/rivals.cpp answers/room_blockers.cpp answers/trials.cpp
-  USES spur_accounts spur_config spur_scheduler)
+  SOURCES cluster.cpp reply_cache.cpp reconfigure.cpp recovery.cpp requests.cpp state.cpp
+          access/visibility.cpp
+          accounting/account_listings.cpp accounting/account_requests.cpp accounting/charging.cpp
+          accounting/job_assoc.cpp accounting/known_users.cpp accounting/scheduler_rules.cpp
+          explain/alternatives.cpp explain/explanations.cpp explain/free_gpus.cpp explain/offers.cpp
+          explain/own_blockers.cpp explain/partition_blockers.cpp explain/partition_patterns.cpp explain/proposal.cpp
+          explain/rivals.cpp explain/room_blockers.cpp explain/trials.cpp
+          jobs/admission.cpp jobs/arrays.cpp jobs/client_liveness.cpp jobs/controller_hooks.cpp jobs/crontabs.cpp
+          jobs/departed_jobs.cpp jobs/dependencies.cpp jobs/job.cpp jobs/job_actions.cpp jobs/job_end.cpp
+          jobs/job_priority.cpp jobs/job_start.cpp jobs/job_update.cpp jobs/mail.cpp jobs/preempt.cpp
+          jobs/queueing.cpp jobs/selection.cpp jobs/submit.cpp jobs/waiters.cpp
+          nodes/fencing.cpp nodes/gpu_faults.cpp nodes/join.cpp nodes/node_condition.cpp nodes/node_links.cpp
+          nodes/node_updates.cpp nodes/nodes.cpp nodes/partition_updates.cpp nodes/run_orders.cpp
+          nodes/run_reports.cpp
+          queries/gpu_use.cpp queries/list_jobs.cpp queries/list_nodes.cpp queries/logs.cpp queries/progress.cpp
+          queries/statistics.cpp
+          reservations/licenses.cpp reservations/reservation_changes.cpp reservations/reservation_nodes.cpp
+          reservations/reservations.cpp
+          steps/sampling.cpp steps/steps.cpp
+  USES spur_accounts spur_config spur_jobspec spur_scheduler)

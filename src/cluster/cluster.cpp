@@ -2,25 +2,25 @@
 
 #include <algorithm>
 
-#include "cluster/attendance.hpp"
-#include "cluster/charging.hpp"
-#include "cluster/controller_hooks.hpp"
-#include "cluster/giving_way.hpp"
-#include "cluster/gpu_faults.hpp"
-#include "cluster/gpu_use.hpp"
-#include "cluster/job_life.hpp"
-#include "cluster/known_users.hpp"
-#include "cluster/node_links.hpp"
-#include "cluster/nodes.hpp"
-#include "cluster/queueing.hpp"
+#include "cluster/accounting/charging.hpp"
+#include "cluster/accounting/known_users.hpp"
+#include "cluster/accounting/scheduler_rules.hpp"
+#include "cluster/jobs/client_liveness.hpp"
+#include "cluster/jobs/controller_hooks.hpp"
+#include "cluster/jobs/job_life.hpp"
+#include "cluster/jobs/preempt.hpp"
+#include "cluster/jobs/queueing.hpp"
+#include "cluster/jobs/submit.hpp"
+#include "cluster/jobs/waiters.hpp"
+#include "cluster/nodes/gpu_faults.hpp"
+#include "cluster/nodes/node_links.hpp"
+#include "cluster/nodes/nodes.hpp"
+#include "cluster/queries/gpu_use.hpp"
+#include "cluster/queries/statistics.hpp"
 #include "cluster/recovery.hpp"
 #include "cluster/requests.hpp"
-#include "cluster/reservations.hpp"
-#include "cluster/rules.hpp"
+#include "cluster/reservations/reservations.hpp"
 #include "cluster/state.hpp"
-#include "cluster/statistics.hpp"
-#include "cluster/submit.hpp"
-#include "cluster/waiters.hpp"
 
 namespace spur {
 namespace {
@@ -36,14 +36,14 @@ void catch_up(State& state) {
     Job* job = state.find_job(state.to_review.extract(state.to_review.begin()).value());
     if (job == nullptr) continue;
     review(state, *job);
-    if (!state.touched.contains(job->id())) job->pack();
+    if (!state.edited.contains(job->id())) job->pack();
   }
   for (const JobId id : std::exchange(state.to_recount, {})) recount(state, state.jobs.at(id).record());
 }
 
 void do_chore(State& state, Chore chore) {
   switch (chore) {
-    case Chore::kBookings:
+    case Chore::kReservationTurns:
       state.layout_changed = true;
       return;
     case Chore::kChargeUsage:
@@ -75,7 +75,7 @@ void run_scheduler(State& state) {
     // A job that only has to be suspended runs on until the one that it makes way for can start.
     for (const JobId id : decision->victims) {
       Job& victim = state.jobs.at(id);
-      const bool suspends = occupant_of(state, victim.record())->mode == pb::PREEMPT_SUSPEND;
+      const bool suspends = preemptee_of(state, victim.record())->mode == pb::PREEMPT_SUSPEND;
       if (decision->start || !suspends) preempt(state, victim, decision->job);
     }
     if (decision->start) {
@@ -84,13 +84,13 @@ void run_scheduler(State& state) {
     }
     catch_up(state);
   }
-  if (!state.touched.empty()) resume_displaced_jobs(state);
+  if (!state.edited.empty()) resume_displaced_jobs(state);
 }
 
-void save_touched_jobs(State& state) {
-  if (state.touched.empty()) return;
+void save_edited_jobs(State& state) {
+  if (state.edited.empty()) return;
   *state.effects.records.mutable_counters() = state.counters;
-  for (const JobId id : std::exchange(state.touched, {})) {
+  for (const JobId id : std::exchange(state.edited, {})) {
     Job& job = state.jobs.at(id);
     *state.effects.records.add_jobs() = job.record();
     state.index_by_user(job);
@@ -110,10 +110,10 @@ Cluster::Cluster(Site site, Identity identity, pb::Records stored, Time now)
 
 Cluster::~Cluster() = default;
 
-void Cluster::on_request(const Caller& caller, pb::Request request, Time now) {
+void Cluster::on_request(const Caller& caller, pb::Request request, Time now, const pb::JobRecord* saved_job) {
   state_->now = now;
   catch_up(*state_);
-  handle_request(*state_, {with_known_name(*state_, caller), request});
+  handle_request(*state_, {with_known_name(*state_, caller), request, saved_job});
 }
 
 void Cluster::on_session_end(SessionId session, bool closed, Time now) {
@@ -164,7 +164,7 @@ Effects Cluster::settle(Time now) {
   run_scheduler(state);
   answer_submissions(state);
   catch_up(state);
-  save_touched_jobs(state);
+  save_edited_jobs(state);
   save_charges(state);
   state.receipts.expire(now);
   return std::exchange(state.effects, {});
@@ -181,8 +181,8 @@ void Cluster::note_time_taken(std::chrono::microseconds time) { count_round(*sta
 CallerNeeds Cluster::needs(uid_t uid, const pb::Request& request) const {
   const State& state = *state_;
   const auto any_partition = [&](auto has_rule) {
-    return std::any_of(state.pools.begin(), state.pools.end(),
-                       [&](const Pool& pool) { return has_rule(pool.partition); });
+    return std::any_of(state.partitions.begin(), state.partitions.end(),
+                       [&](const Partition& partition) { return has_rule(partition.record); });
   };
   const bool submits = request.has_submit() || request.has_set_crontab();
   const bool decides = submits || request.act_on_jobs().action() == pb::ActOnJobs::UPDATE;

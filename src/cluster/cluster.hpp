@@ -32,7 +32,7 @@ class Cluster {
   ~Cluster();
 
   // A create_step must come with 32 random bytes in its `key`.
-  void on_request(const Caller& caller, pb::Request request, Time now);
+  void on_request(const Caller& caller, pb::Request request, Time now, const pb::JobRecord* saved_job = nullptr);
   // `closed` if the command was seen to close its connection, and not just lost from sight.
   void on_session_end(SessionId session, bool closed, Time now);
 

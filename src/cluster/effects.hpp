@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/log.hpp"
-#include "cluster/visibility.hpp"
+#include "cluster/access/visibility.hpp"
 #include "model/ids.hpp"
 #include "proto/client.pb.h"
 #include "proto/node.pb.h"
@@ -64,6 +64,9 @@ struct Effects {
     Caller caller;
     pb::Request request;
     Visibility visibility;
+    bool for_the_daemons = false;  // The controller answers it, and not the store.
+    bool by_operator = false;
+    JobId payload{};  // For GetScript, the script is stored under this id.
   };
   struct Mail {
     std::optional<std::string> recipient;  // Else the user.

@@ -38,7 +38,7 @@ std::set<std::string> nodes_dropped(const State& state, const Site& next) {
 
 std::set<std::string> partitions_dropped(const State& state, const Site& next) {
   std::set<std::string> dropped;
-  for (const Pool& pool : state.pools) dropped.insert(pool.partition.name());
+  for (const Partition& partition : state.partitions) dropped.insert(partition.record.name());
   for (const pb::Partition& partition : next.partitions) dropped.erase(partition.name());
   return dropped;
 }

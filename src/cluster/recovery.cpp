@@ -1,13 +1,13 @@
 #include "cluster/recovery.hpp"
 
-#include "cluster/arrays.hpp"
-#include "cluster/attendance.hpp"
-#include "cluster/charging.hpp"
-#include "cluster/controller_hooks.hpp"
-#include "cluster/dependencies.hpp"
-#include "cluster/job_life.hpp"
-#include "cluster/nodes.hpp"
-#include "cluster/reservations.hpp"
+#include "cluster/accounting/charging.hpp"
+#include "cluster/jobs/arrays.hpp"
+#include "cluster/jobs/client_liveness.hpp"
+#include "cluster/jobs/controller_hooks.hpp"
+#include "cluster/jobs/dependencies.hpp"
+#include "cluster/jobs/job_life.hpp"
+#include "cluster/nodes/nodes.hpp"
+#include "cluster/reservations/reservations.hpp"
 
 namespace spur {
 namespace {
@@ -29,7 +29,7 @@ Job& restore_job(State& state, Job job) {
 void take_up_again(State& state, Job& job) {
   if (job.active()) job.activity().mailed_until = state.now;
   if (job.state() == pb::JOB_SUSPENDED) state.displaced.insert(job.id());
-  if (job.active() && job.record().in_prolog()) run_controller_prolog(state, job);
+  if (job.active() && is_configuring(job.record())) run_controller_prolog(state, job);
   state.index_by_user(job);
   if (!job.finished()) watch_dependencies(state, job);
   refresh_holdings(state, job);
@@ -73,7 +73,7 @@ void recover(State& state, pb::Records stored) {
     if (entry.has_known_user()) state.known_users[entry.known_user().uid()] = entry.known_user();
     if (entry.has_crontab()) state.crontabs[entry.crontab().uid()] = entry.crontab();
   }
-  state.directory.restore(stored);
+  state.assoc_table.restore(stored);
   recover_usage(state, stored);
   load_partitions(state);
   load_nodes(state, stored);

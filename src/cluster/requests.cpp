@@ -4,10 +4,10 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "cluster/account_requests.hpp"
-#include "cluster/crontabs.hpp"
-#include "cluster/licenses.hpp"
-#include "cluster/reservations.hpp"
+#include "cluster/accounting/account_requests.hpp"
+#include "cluster/jobs/crontabs.hpp"
+#include "cluster/reservations/licenses.hpp"
+#include "cluster/reservations/reservations.hpp"
 #include "model/failure.hpp"
 #include "model/limits.hpp"
 
@@ -16,23 +16,27 @@ namespace {
 
 constexpr std::size_t kLongestRequestId = 64;
 
-Answer ping(State& state, const Call& /*call*/) {
+Answer ping(const State& state, const Call& /*call*/) {
   pb::Reply reply;
   reply.mutable_pong()->set_cluster(state.site.contact.cluster);
   reply.mutable_pong()->set_host(state.identity.host);
   return reply;
 }
 
-Answer get_config(State& state, const Call& /*call*/) {
+Answer get_config(const State& state, const Call& /*call*/) {
   pb::Reply reply;
   reply.mutable_config()->set_cluster(state.site.contact.cluster);
   reply.mutable_config()->mutable_settings()->Add(state.site.listing.begin(), state.site.listing.end());
   return reply;
 }
 
-// To the store, or to whatever else of the controller's can answer it.
-Answer pass_on(State& state, const Call& call) {
-  state.effects.lookups.push_back({call.caller, std::move(call.request), Visibility(state, call.caller)});
+Answer ask_store(State& state, const Call& call) {
+  pass_on(state, call);
+  return std::nullopt;
+}
+
+Answer ask_daemons(State& state, const Call& call) {
+  pass_on(state, call).for_the_daemons = true;
   return std::nullopt;
 }
 
@@ -42,13 +46,8 @@ Answer get_script(State& state, const Call& call) {
   const Job& job = *family.front();
   if (!is_operator(state, call.caller)) SPUR_CHECK(check_may_enter(state, call.caller, job));
   if (job.spec().kind() != pb::JobSpec::BATCH) return fail("Job is not a batch job, and has no script");
-  call.request.mutable_get_script()->set_job(job.record().payload());
-  return pass_on(state, call);
-}
-
-Answer get_saved_payload(State& state, const Call& call) {
-  call.request.mutable_get_saved_payload()->set_by_operator(is_operator(state, call.caller));
-  return pass_on(state, call);
+  pass_on(state, call).payload = JobId{job.record().payload()};
+  return std::nullopt;
 }
 
 // The owners are root and the controller's own user. What only they may ask for would give anyone else their powers.
@@ -61,6 +60,12 @@ struct Route {
   bool needs_receipt = false;  // Doing it twice would differ from doing it once.
 };
 
+// A query gets a state that it cannot change.
+template <Answer (*Query)(const State&, const Call&)>
+Answer query(State& state, const Call& call) {
+  return Query(state, call);
+}
+
 constexpr std::array kRoutes{
     Route{pb::Request::kSubmit, Who::kAnyone, submit_job, true},
     Route{pb::Request::kActOnJobs, Who::kAnyone, act_on_jobs, true},
@@ -71,35 +76,35 @@ constexpr std::array kRoutes{
     Route{pb::Request::kCreateStep, Who::kAnyone, create_step},
     Route{pb::Request::kJoinStep, Who::kAnyone, join_step},
     Route{pb::Request::kListJobs, Who::kAnyone, list_jobs},
-    Route{pb::Request::kListHistory, Who::kAnyone, pass_on},
-    Route{pb::Request::kGetSavedPayload, Who::kAnyone, get_saved_payload},
-    Route{pb::Request::kSumUsage, Who::kAnyone, pass_on},
-    Route{pb::Request::kExamine, Who::kAnyone, pass_on},
-    Route{pb::Request::kBackup, Who::kOwner, pass_on},
-    Route{pb::Request::kMakeToken, Who::kOwner, pass_on},
-    Route{pb::Request::kReplaceKey, Who::kOwner, pass_on},
-    Route{pb::Request::kShutdown, Who::kAdministrator, pass_on},
-    Route{pb::Request::kTakeover, Who::kAdministrator, pass_on},
-    Route{pb::Request::kReconfigure, Who::kAdministrator, pass_on, true},
+    Route{pb::Request::kListHistory, Who::kAnyone, ask_store},
+    Route{pb::Request::kGetSavedPayload, Who::kAnyone, ask_store},
+    Route{pb::Request::kSumUsage, Who::kAnyone, ask_store},
+    Route{pb::Request::kExamine, Who::kAnyone, ask_daemons},
+    Route{pb::Request::kBackup, Who::kOwner, ask_store},
+    Route{pb::Request::kMakeToken, Who::kOwner, ask_daemons},
+    Route{pb::Request::kReplaceKey, Who::kOwner, ask_daemons},
+    Route{pb::Request::kShutdown, Who::kAdministrator, ask_daemons},
+    Route{pb::Request::kTakeover, Who::kAdministrator, ask_daemons},
+    Route{pb::Request::kReconfigure, Who::kAdministrator, ask_daemons, true},
     Route{pb::Request::kSampleSteps, Who::kAnyone, sample_steps},
     Route{pb::Request::kWatchJobs, Who::kAnyone, watch_jobs},
     Route{pb::Request::kOpenLog, Who::kAnyone, open_log},
     Route{pb::Request::kExplainJob, Who::kAnyone, explain_job},
     Route{pb::Request::kListFree, Who::kAnyone, list_free},
-    Route{pb::Request::kListGpuUse, Who::kAnyone, list_gpu_use},
-    Route{pb::Request::kListAccounts, Who::kAnyone, list_accounts},
+    Route{pb::Request::kListGpuUse, Who::kAnyone, query<list_gpu_use>},
+    Route{pb::Request::kListAccounts, Who::kAnyone, query<list_accounts>},
     Route{pb::Request::kListShares, Who::kAnyone, list_shares},
     Route{pb::Request::kChangeAccounts, Who::kAnyone, change_accounts, true},
-    Route{pb::Request::kListReservations, Who::kAnyone, list_reservations},
+    Route{pb::Request::kListReservations, Who::kAnyone, query<list_reservations>},
     Route{pb::Request::kChangeReservation, Who::kOperator, change_reservation, true},
-    Route{pb::Request::kListLicenses, Who::kAnyone, list_licenses},
-    Route{pb::Request::kGetCrontab, Who::kAnyone, get_crontab},
+    Route{pb::Request::kListLicenses, Who::kAnyone, query<list_licenses>},
+    Route{pb::Request::kGetCrontab, Who::kAnyone, query<get_crontab>},
     Route{pb::Request::kSetCrontab, Who::kAnyone, set_crontab, true},
     Route{pb::Request::kGetScript, Who::kAnyone, get_script},
-    Route{pb::Request::kListNodes, Who::kAnyone, list_nodes},
-    Route{pb::Request::kGetConfig, Who::kAnyone, get_config},
+    Route{pb::Request::kListNodes, Who::kAnyone, query<list_nodes>},
+    Route{pb::Request::kGetConfig, Who::kAnyone, query<get_config>},
     Route{pb::Request::kGetStatistics, Who::kAnyone, get_statistics},
-    Route{pb::Request::kPing, Who::kAnyone, ping},
+    Route{pb::Request::kPing, Who::kAnyone, query<ping>},
     Route{pb::Request::kUpdateNodes, Who::kAdministrator, update_nodes, true},
     Route{pb::Request::kUpdatePartition, Who::kAdministrator, update_partition, true},
 };
@@ -192,20 +197,27 @@ void handle_request(State& state, const Call& call) {
   state.reply_to(asker) = std::move(**answer);
 }
 
+Effects::Lookup& pass_on(State& state, const Call& call) {
+  return state.effects.lookups.emplace_back(Effects::Lookup{.caller = call.caller,
+                                                            .request = std::move(call.request),
+                                                            .visibility = Visibility(state, call.caller),
+                                                            .by_operator = is_operator(state, call.caller)});
+}
+
 bool is_owner(const State& state, const Caller& caller) {
   return caller.uid == 0 || caller.uid == state.identity.uid || caller.uid == state.identity.slurm_user;
 }
 
 bool is_administrator(const State& state, const Caller& caller) {
-  return is_owner(state, caller) || state.directory.level_of(caller.user) == pb::User::ADMINISTRATOR;
+  return is_owner(state, caller) || state.assoc_table.level_of(caller.user) == pb::User::ADMINISTRATOR;
 }
 
 bool is_operator(const State& state, const Caller& caller) {
-  return is_owner(state, caller) || state.directory.level_of(caller.user) != pb::User::NONE;
+  return is_owner(state, caller) || state.assoc_table.level_of(caller.user) != pb::User::NONE;
 }
 
 Status check_may_act_on(const State& state, const Caller& caller, const Job& job) {
-  if (is_operator(state, caller) || state.directory.coordinates(caller.user, job.spec().account())) return {};
+  if (is_operator(state, caller) || state.assoc_table.coordinates(caller.user, job.spec().account())) return {};
   return check_may_enter(state, caller, job);
 }
 

@@ -9,6 +9,8 @@ namespace spur {
 struct Call {
   const Caller& caller;
   pb::Request& request;
+  // When a request that was passed on to the store comes back, this is the job that the store has found for it.
+  const pb::JobRecord* saved_job = nullptr;
 
   Asker asker() const { return {caller.session, request.tag()}; }
 };
@@ -17,6 +19,8 @@ struct Call {
 using Answer = Result<std::optional<pb::Reply>>;
 
 void handle_request(State& state, const Call& call);
+// This hands the request to the rest of the controller, which is to answer it.
+Effects::Lookup& pass_on(State& state, const Call& call);
 
 // Root, SlurmUser and the controller's own user.
 bool is_owner(const State& state, const Caller& caller);
@@ -47,8 +51,8 @@ Answer watch_jobs(State& state, const Call& call);
 Answer open_log(State& state, const Call& call);
 Answer explain_job(State& state, const Call& call);
 Answer list_free(State& state, const Call& call);
-Answer list_gpu_use(State& state, const Call& call);
-Answer list_nodes(State& state, const Call& call);
+Answer list_gpu_use(const State& state, const Call& call);
+Answer list_nodes(const State& state, const Call& call);
 Answer get_statistics(State& state, const Call& call);
 Answer update_nodes(State& state, const Call& call);
 Answer update_partition(State& state, const Call& call);

@@ -11,9 +11,10 @@ Job* State::find_job(JobId id) {
   return job == jobs.end() ? nullptr : &job->second;
 }
 
-const Pool* State::find_pool(std::string_view name) const {
-  const auto pool = std::find_if(pools.begin(), pools.end(), [&](const Pool& p) { return p.partition.name() == name; });
-  return pool == pools.end() ? nullptr : &*pool;
+const Partition* State::find_partition(std::string_view name) const {
+  const auto partition =
+      std::find_if(partitions.begin(), partitions.end(), [&](const Partition& p) { return p.record.name() == name; });
+  return partition == partitions.end() ? nullptr : &*partition;
 }
 
 std::optional<NodeId> State::find_node(const std::string& name) const {
@@ -43,7 +44,7 @@ std::vector<Job*> State::components(Job& job) {
 
 std::vector<Job*> State::jobs_on_nodes() {
   std::set<JobId> ids;
-  for (const Machine& each : scheduler.machines()) {
+  for (const SchedNode& each : scheduler.sched_nodes()) {
     for (const auto& [id, holding] : each.holdings) ids.insert(id);
   }
   std::vector<Job*> found;
@@ -52,9 +53,10 @@ std::vector<Job*> State::jobs_on_nodes() {
   return found;
 }
 
-void State::touch(const Job& job) {
-  touched.insert(job.id());
-  if (scheduler.gate().in_use()) to_recount.insert(job.id());
+pb::JobRecord& State::edit(Job& job) {
+  edited.insert(job.id());
+  if (scheduler.limits().in_use()) to_recount.insert(job.id());
+  return job.unpacked();
 }
 
 void State::index_by_user(const Job& job) {

@@ -1,6 +1,6 @@
 // All that the controller knows. The other files of this folder are functions over it.
 //
-// Whoever changes a job calls touch(), and whoever changes what a pending job waits for calls review_later(). Saving,
+// A job is changed through edit(), and whoever changes what a pending job waits for calls review_later(). Saving,
 // alarms, limits, waiting clients and the scheduler's queue all follow from those two, so no change has to remember
 // them.
 #pragma once
@@ -13,14 +13,14 @@
 #include <variant>
 #include <vector>
 
-#include "accounts/directory.hpp"
-#include "accounts/ledger.hpp"
+#include "accounts/assoc_table.hpp"
+#include "accounts/usage_table.hpp"
 #include "cluster/cluster.hpp"
-#include "cluster/departed_jobs.hpp"
-#include "cluster/fencing.hpp"
-#include "cluster/job.hpp"
-#include "cluster/receipts.hpp"
-#include "cluster/sampling.hpp"
+#include "cluster/jobs/departed_jobs.hpp"
+#include "cluster/jobs/job.hpp"
+#include "cluster/nodes/fencing.hpp"
+#include "cluster/reply_cache.hpp"
+#include "cluster/steps/sampling.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace spur {
@@ -75,15 +75,15 @@ struct Submission {
 };
 
 // Work that falls due at some time, and that is no one job's or node's.
-enum class Chore { kBookings, kChargeUsage, kFencing, kReservations, kSamples };
+enum class Chore { kReservationTurns, kChargeUsage, kFencing, kReservations, kSamples };
 
 struct State {
   State(Site site_to_serve, Identity own_identity, Time start)
       : site(std::move(site_to_serve)),
         identity(std::move(own_identity)),
         now(start),
-        ledger(site.policy.priority.half_life),
-        scheduler(site.policy, directory, ledger) {}
+        usage_table(site.policy.priority.half_life),
+        scheduler(site.policy, assoc_table, usage_table) {}
 
   const Site site;
   const Identity identity;
@@ -94,9 +94,9 @@ struct State {
   std::vector<Node> nodes;  // By NodeId, like the scheduler's machines.
   std::unordered_map<std::string, NodeId> node_ids;
   std::unordered_map<LinkId, NodeId> links;
-  std::vector<Pool> pools;
+  std::vector<Partition> partitions;
   std::map<std::string, pb::PartitionChanges> partition_changes;
-  // These, and the pools' nodes, are worked out again by refresh_layout() after a node or a partition has changed.
+  // These, and the partitions' nodes, are worked out again by refresh_layout() after a node or a partition has changed.
   bool layout_changed = true;
   std::vector<NodeId> nodes_by_name;
   std::set<std::string> features;
@@ -107,12 +107,12 @@ struct State {
   std::unordered_map<JobId, Array> arrays;
   std::unordered_map<JobId, std::set<JobId>> dependents;  // By the id that they name.
   // The unfinished jobs of a user and a name, kept only where one of them is a singleton.
-  std::map<std::pair<uid_t, std::string>, std::set<JobId>> namesakes;
+  std::map<std::pair<uid_t, std::string>, std::set<JobId>> singletons;
   std::set<JobId> displaced;  // Those that were suspended for another, and perhaps still are.
   DepartedJobs departed;
 
-  Directory directory;
-  Ledger ledger;
+  AssocTable assoc_table;
+  UsageTable usage_table;
   std::int64_t usage_tended_at = 0;
   Scheduler scheduler;
   std::map<std::string, pb::Reservation> reservations;  // A change to one is a change of the layout.
@@ -123,22 +123,23 @@ struct State {
 
   std::set<std::pair<Time, std::variant<JobId, NodeId, Chore>>> alarms;
   std::multimap<JobId, JobWaiter> job_waiters;
-  std::unordered_map<SessionId, std::set<JobId>> interests;  // The jobs that a session waits for or attends.
+  std::unordered_map<SessionId, std::set<JobId>> watched_jobs;  // The jobs that a session waits for or attends.
   std::vector<Submission> submissions;
-  Receipts receipts;
+  ReplyCache receipts;
   pb::Statistics statistics;
 
-  std::set<JobId> touched;
+  std::set<JobId> edited;
   std::set<JobId> to_recount;
   std::set<JobId> to_review;
   Effects effects;
 
   const Policy& policy() const { return site.policy; }
   Node& node(NodeId id) { return nodes[number(id)]; }
-  const Machine& machine(NodeId id) const { return scheduler.machines()[number(id)]; }
+  const Node& node(NodeId id) const { return nodes[number(id)]; }
+  const SchedNode& sched_node(NodeId id) const { return scheduler.sched_nodes()[number(id)]; }
 
   Job* find_job(JobId id);
-  const Pool* find_pool(std::string_view name) const;
+  const Partition* find_partition(std::string_view name) const;
   std::optional<NodeId> find_node(const std::string& name) const;
   // The records that an id stands for: all of an array's or a heterogeneous job's, or else its own.
   std::vector<Job*> family(JobId id);
@@ -148,7 +149,8 @@ struct State {
   // The running, suspended and completing ones, without a look at the rest.
   std::vector<Job*> jobs_on_nodes();
 
-  void touch(const Job& job);
+  // This is the only way to change a job. It marks the job to be saved with the next commit.
+  pb::JobRecord& edit(Job& job);
   void index_by_user(const Job& job);
   void review_later(JobId id) { to_review.insert(id); }
   // It is done then, besides any other time that was asked for.

@@ -10,7 +10,7 @@ using pb::Confinement;
 
 template <auto SetFree>
 Status set_constraint(Site& site, std::string_view value) {
-  (site.policy.confinement.*SetFree)(!SPUR_TRY(parse_switch(value)));
+  (site.policy.confinement.*SetFree)(!SPUR_TRY(parse_yes_no(value)));
   return {};
 }
 
@@ -23,7 +23,7 @@ Status set_percent(Site& site, std::string_view value) {
 }
 
 Status set_memory_constraint(Site& site, std::string_view value) {
-  site.policy.memory_limit_asked = SPUR_TRY(parse_switch(value));
+  site.policy.memory_limit_asked = SPUR_TRY(parse_yes_no(value));
   site.policy.confinement.set_free_memory(!site.policy.memory_limit_asked);
   return {};
 }

@@ -46,7 +46,7 @@ Result<std::optional<std::uint32_t>> parse_cpus_per_gpu(std::string_view value) 
 
 Result<Policy::Enforcement> parse_enforcement(std::string_view value) {
   if (find_name("ALL", value)) return Policy::Enforcement::kAll;
-  const Result<bool> any = find_name("ANY", value) ? true : parse_switch(value);
+  const Result<bool> any = find_name("ANY", value) ? true : parse_yes_no(value);
   if (!any) return fail("'{}' is not NO, ANY or ALL", value);
   return *any ? Policy::Enforcement::kAny : Policy::Enforcement::kNo;
 }
@@ -101,11 +101,11 @@ constexpr Key<Site> kClusterKeys[] = {
      kIntoPolicy<parse_list, &Policy::gres_types>},
     {"AccountingStorageTRES=", kWorks, "the resources shown beside CPUs, memory and nodes",
      kIntoPolicy<parse_list, &Policy::tracked_tres>},
-    {"JobRequeue=1", kWorks, "whether batch jobs may be requeued", kIntoPolicy<parse_switch, &Policy::requeue>},
+    {"JobRequeue=1", kWorks, "whether batch jobs may be requeued", kIntoPolicy<parse_yes_no, &Policy::requeue>},
     {"JobFileAppend=0", kWorks, "whether output is added to a file that exists",
-     kIntoPolicy<parse_switch, &Policy::append_to_output>},
+     kIntoPolicy<parse_yes_no, &Policy::append_to_output>},
     {"KillOnBadExit=0", kWorks, "whether a failed task ends its step",
-     kIntoPolicy<parse_switch, &Policy::kill_on_bad_exit>},
+     kIntoPolicy<parse_yes_no, &Policy::kill_on_bad_exit>},
     {"FirstJobId=1", kWorks, "the lowest job id", kIntoPolicy<parse_number<1>, &Policy::first_job_id>},
     {"MaxArraySize=1001", kWorks, "one more than the highest array index",
      kIntoPolicy<parse_number<0, limits::kArraySize>, &Policy::max_array_size>},

@@ -28,17 +28,6 @@ Result<std::string> read_key_file(const std::filesystem::path& path) {
   return bytes;
 }
 
-Status replace_file(const std::filesystem::path& path, std::string_view bytes, mode_t mode) {
-  const std::string draft = path.string() + ".new";
-  ::unlink(draft.c_str());
-  const UniqueFd file = SPUR_TRY(open_file(draft, O_WRONLY | O_CREAT | O_EXCL, mode));
-  if (const Status written = write_all(file.get(), bytes); !written) return fail_in(draft, written.error());
-  if (::fchmod(file.get(), mode) != 0 || ::fsync(file.get()) != 0) return fail_errno(draft);
-  const UniqueFd folder = SPUR_TRY(open_file(path.parent_path(), O_RDONLY | O_DIRECTORY));
-  if (std::rename(draft.c_str(), path.c_str()) != 0 || ::fsync(folder.get()) != 0) return fail_errno(path.string());
-  return {};
-}
-
 Failed damaged_key_file(const std::filesystem::path& path, std::string cure) {
   return fail(Error{.message = fmt::format("{} is damaged", path.string()), .cure = std::move(cure)});
 }

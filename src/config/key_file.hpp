@@ -17,9 +17,6 @@ constexpr std::string_view kControllerKeyFile = "cluster.key";
 // Refuses a file that is not this user's alone. If there is none, `system_error` is ENOENT.
 Result<std::string> read_key_file(const std::filesystem::path& path);
 
-// The new contents are on disk when it returns. After a crash the file has them or the old ones, whole.
-Status replace_file(const std::filesystem::path& path, std::string_view bytes, mode_t mode);
-
 Failed damaged_key_file(const std::filesystem::path& path, std::string cure);
 
 }  // namespace spur

@@ -33,8 +33,8 @@ std::optional<KeyName> find_name(std::string_view names, std::string_view wanted
 
 bool changes_nothing(const KeyName& key, std::string_view value) {
   if (!key.usual || key.usual->empty()) return value.empty() || equal_ignoring_case(without_plugin_kind(value), "none");
-  const Result<bool> usual = parse_switch(*key.usual);
-  const Result<bool> given = parse_switch(value);
+  const Result<bool> usual = parse_yes_no(*key.usual);
+  const Result<bool> given = parse_yes_no(value);
   return value.empty() || equal_ignoring_case(value, *key.usual) || (usual && given && *usual == *given);
 }
 
@@ -47,12 +47,6 @@ void note_unsupported(Unsupported unsupported, const Line& line, Site& site) {
 
 Failed unknown_key(std::string_view name) {
   return fail(Error{.message = fmt::format("unknown key '{}'", name), .cure = "`man spur.conf` lists the keys"});
-}
-
-Result<bool> parse_switch(std::string_view value) {
-  if (find_name("yes true on 1", value)) return true;
-  if (find_name("no false off 0", value)) return false;
-  return fail("'{}' is neither YES nor NO", value);
 }
 
 bool is_unlimited(std::string_view value) { return find_name("unlimited infinite", value).has_value(); }

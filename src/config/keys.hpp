@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "config/lines.hpp"
 #include "model/site.hpp"
+#include "syntax/keywords.hpp"
 
 namespace spur::config {
 
@@ -142,7 +143,6 @@ std::vector<KeySummary> summarise(std::span<const Key<Target>> table) {
 
 // Readers of values.
 
-Result<bool> parse_switch(std::string_view value);
 bool is_unlimited(std::string_view value);
 
 // The first of a range: Spur needs only one.

@@ -4,6 +4,7 @@
 
 #include "base/file.hpp"
 #include "base/host.hpp"
+#include "base/replace_file.hpp"
 #include "base/state_folder.hpp"
 #include "config/key_file.hpp"
 

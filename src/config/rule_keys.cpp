@@ -59,7 +59,7 @@ constexpr Key<Site> kRuleKeys[] = {
     {"IgnoreKeys=", kWorks, "Spur's own: the keys and flags whose rules the site can do without",
      parse_into<parse_list, &Site::ignored_keys>},
     {"DisableRootJobs=NO", kWorks, "whether root's jobs are refused, in partitions that do not say otherwise",
-     parse_into<parse_switch, &Site::policy, &Policy::disable_root_jobs>},
+     parse_into<parse_yes_no, &Site::policy, &Policy::disable_root_jobs>},
     {"MaxTasksPerNode=", kWorks, "the most tasks that a step may have on one node",
      parse_into<parse_number<1>, &Site::policy, &Policy::max_tasks_per_node>},
     {"PropagateResourceLimits=ALL", kWorks, "the soft limits that a job takes from its submitter", propagate_only},

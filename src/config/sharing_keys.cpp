@@ -158,7 +158,7 @@ constexpr Key<Site> kSharingKeys[] = {
     {"PriorityWeightTRES=", kWorks, "of each resource that it asks for: CPU=1000,GRES/gpu=3000",
      kIntoPriority<parse_weights, &PriorityRules::tres_weights>},
     {"PriorityFavorSmall=No", kWorks, "whether small jobs go before large ones",
-     kIntoPriority<parse_switch, &PriorityRules::favor_small>},
+     kIntoPriority<parse_yes_no, &PriorityRules::favor_small>},
     {"PriorityFlags=", kWorks, "flags for priority and billing", nullptr, kPriorityFlags},
     {"PriorityMaxAge=7-00:00:00", kWorks, "the wait that earns the whole weight of age",
      kIntoPriority<parse_span, &PriorityRules::max_age>},

@@ -280,7 +280,7 @@ class SlurmFile {
     }
     list_setting("SLURM_CONF", site_.path.value_or(""));
     list_setting("SLURM_VERSION", kSlurmVersion);
-    list_setting("SPUR_VERSION", kVersion);
+    list_setting("SPUR_VERSION", kSpurVersion);
     std::sort(site_.listing.begin(), site_.listing.end(),
               [](const pb::Setting& a, const pb::Setting& b) { return to_upper(a.key()) < to_upper(b.key()); });
   }

@@ -1,8 +1,10 @@
 spur_library(spur_controller
-  SOURCES agent_links.cpp configuration.cpp controller.cpp examinations.cpp hook_runner.cpp key_replacement.cpp
-          keyring.cpp lookups.cpp mailer.cpp newcomers.cpp options.cpp outbox.cpp payload_cache.cpp purger.cpp
-          refusal_log.cpp service.cpp sessions.cpp slurm_user.cpp callers.cpp
-          candidacy.cpp controller_terms.cpp leadership.cpp lease_thread.cpp lobby.cpp standby_link.cpp standbys.cpp
+  SOURCES agent_links.cpp callers.cpp configuration.cpp controller.cpp controller_terms.cpp doctor.cpp lookups.cpp
+          options.cpp outbox.cpp payload_cache.cpp purger.cpp refusal_log.cpp service.cpp sessions.cpp slurm_user.cpp
+          membership/join.cpp membership/key_replacement.cpp membership/keyring.cpp
+          scripts/hook_runner.cpp scripts/mailer.cpp
+          standby/election.cpp standby/leadership.cpp standby/lease_thread.cpp standby/standby_link.cpp
+          standby/standbys.cpp standby/waiting_callers.cpp
   USES spur_cluster spur_log spur_net spur_node spur_store)
 
 spur_program(spurctld IN bin SOURCES main.cpp USES spur_controller LINKS slurmctld)

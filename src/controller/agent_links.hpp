@@ -24,7 +24,7 @@ class AgentLinks {
     std::function<void(LinkId)> on_drained;
     std::function<void(LinkId)> on_end;  // Not for close().
     std::function<void(const Error&)> on_store_failure;
-    net::Callback on_introduction;
+    Callback on_introduction;
     std::function<pb::Notice(const AgentLink&)> notice_for;
     std::function<void(LinkId, const pb::ControlFromAgent&)>
         on_rivalry;  // Optional: a standby, or news of a newer epoch.
@@ -39,7 +39,7 @@ class AgentLinks {
   };
   using OnAnswer = std::function<void(Result<pb::ControlFromAgent>)>;
 
-  AgentLinks(net::Loop& loop, Store& store, Handlers handlers)
+  AgentLinks(Loop& loop, Store& store, Handlers handlers)
       : loop_(loop), payloads_(store), handlers_(std::move(handlers)) {}
 
   LinkId add(net::Link link);
@@ -71,10 +71,10 @@ class AgentLinks {
   };
 
   struct Question {
-    explicit Question(net::Loop& loop) : patience(loop) {}
+    explicit Question(Loop& loop) : patience(loop) {}
 
     OnAnswer on_answer;
-    net::Timer patience;
+    Timer patience;
   };
   using QuestionId = std::pair<LinkId, std::uint64_t>;
 
@@ -85,7 +85,7 @@ class AgentLinks {
   void send_unsent(Agent& agent);
   Status add_payload(pb::ToAgent& message);
 
-  net::Loop& loop_;
+  Loop& loop_;
   PayloadCache payloads_;
   Handlers handlers_;
   std::unordered_map<LinkId, Agent> links_;

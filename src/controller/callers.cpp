@@ -23,7 +23,7 @@ std::optional<std::vector<std::string>> look_up_machine(const std::string& addre
 
 }  // namespace
 
-Callers::Callers(net::Loop& loop, std::string host)
+Callers::Callers(Loop& loop, std::string host)
     : host_(std::move(host)),
       names_(loop, look_up_name),
       groups_(loop, look_up_groups),
@@ -42,7 +42,7 @@ std::optional<Callers::Groups> Callers::look_up_groups(const std::pair<uid_t, gi
 }
 
 std::optional<Duration> Callers::identify(Caller& caller, const std::string& address, pb::Request& request,
-                                          const CallerNeeds& needs, const net::Callback& ask_again) {
+                                          const CallerNeeds& needs, const Callback& ask_again) {
   const bool submits = request.has_submit() || request.has_set_crontab();
   const auto name = names_.find(caller.uid, submits ? kToSubmit : kToLook, ask_again);
   if (name.wait) return name.wait;

@@ -48,7 +48,7 @@ std::vector<std::string> addresses_to_join(const Contact& contact, std::size_t o
 
 }  // namespace
 
-Controller::Controller(net::Loop& loop, Site site, Setup setup)
+Controller::Controller(Loop& loop, Site site, Setup setup)
     : loop_(loop),
       site_(std::move(site)),
       setup_(std::move(setup)),
@@ -63,7 +63,7 @@ Controller::Controller(net::Loop& loop, Site site, Setup setup)
       last_words_(loop) {}
 
 Controller::~Controller() {
-  if (candidacy_) candidacy_->resign();
+  if (election_) election_->resign();
 }
 
 Status Controller::start(Store& store) {
@@ -102,10 +102,10 @@ Status Controller::load() {
               [this](const AgentLink* link) {
                 return notice_for(link != nullptr, link != nullptr && link->address.empty());
               },
-          .leads = [this] { return !candidacy_ || candidacy_->leads(); },
+          .leads = [this] { return !election_ || election_->leads(); },
           .on_rivalry = [this](LinkId link, const pb::ControlFromAgent& news) { hear_of_rival(link, news); }});
   standbys_.emplace(service_->agents(), site_.contact, place_);
-  examinations_.emplace(loop_, service_->agents(), site_.warnings);
+  doctor_requests_.emplace(loop_, service_->agents(), site_.warnings);
   loaded_at_ = std::chrono::steady_clock::now();
   ::malloc_trim(0);
   for (net::Link& link : std::exchange(early_callers_, {})) admit(std::move(link));
@@ -114,14 +114,14 @@ Status Controller::load() {
 
 void Controller::unload() {
   replacement_.reset();
-  examinations_.reset();
+  doctor_requests_.reset();
   standbys_.reset();
   service_.reset();
 }
 
 void Controller::drop_service(const Error& error) {
   log::error("the store has failed, so all that is unsaved is dropped: {}", describe(error));
-  if (candidacy_) return candidacy_->begin_afresh();
+  if (election_) return election_->begin_afresh();
   recovery_.after({}, [this] {
     unload();
     reload_later();
@@ -151,7 +151,7 @@ bool Controller::is_owner(uid_t uid) const {
 }
 
 void Controller::admit(net::Link link) {
-  if (!service_ && !candidacy_) return early_callers_.push_back(std::move(link));
+  if (!service_ && !election_) return early_callers_.push_back(std::move(link));
   if (!link.peer.uid) {
     // Only the key's holder is believed. Anyone else has a token, or a key that was replaced during the handshake.
     const bool is_member = link.peer.key_name == keyring_.key().name() && link.peer.claimed_uid;
@@ -159,7 +159,7 @@ void Controller::admit(net::Link link) {
     link.peer.uid = link.peer.claimed_uid;
   }
   if (link.peer.role != net::Role::kCommand) return admit_agent(std::move(link));
-  leads() ? service_->add_command(std::move(link)) : candidacy_->keep_waiting(std::move(link));
+  leads() ? service_->add_command(std::move(link)) : election_->keep_waiting(std::move(link));
 }
 
 void Controller::admit_agent(net::Link link) {
@@ -169,10 +169,10 @@ void Controller::admit_agent(net::Link link) {
     net::refuse(*link.connection, error);
     return refusals_.add(link.peer.address, error);
   }
-  if (!leads()) return candidacy_->keep_waiting(std::move(link));
+  if (!leads()) return election_->keep_waiting(std::move(link));
   const bool is_here = link.peer.address.empty();
   const LinkId id = service_->agents().add(std::move(link));
-  if (candidacy_) service_->agents().notify(id);
+  if (election_) service_->agents().notify(id);
   if (is_here && has_other_machines()) service_->agents().tell(id, order_to_open_port());
 }
 
@@ -180,7 +180,7 @@ Result<pb::Membership> Controller::place(const pb::JoinRequest& request, const n
   if (!leads()) {
     return fail(
         Error{.code = Errc::kUnreachable,
-              .message = "the controller " + (candidacy_ ? candidacy_->why_not_leading() : "is loading its state"),
+              .message = "the controller " + (election_ ? election_->why_not_leading() : "is loading its state"),
               .cure = "try again"});
   }
   if (!peer.claimed_uid || !is_owner(*peer.claimed_uid)) {
@@ -205,7 +205,7 @@ void Controller::control(const Effects::Lookup& lookup, const Service::Respond& 
   } else if (request.examine().roll_call()) {
     standbys_->call_the_roll(respond);
   } else if (request.examine().node().empty() || is_owner(lookup.caller.uid)) {
-    examinations_->answer(request.examine(), respond);
+    doctor_requests_->answer(request.examine(), respond);
   } else {
     respond(fail(Error{.code = Errc::kDenied, .message = "only root or SlurmUser may examine a node"}));
   }
@@ -213,7 +213,7 @@ void Controller::control(const Effects::Lookup& lookup, const Service::Respond& 
 
 Status Controller::reconfigure(const Effects::Lookup* request) {
   Status begun = setup_.read_files().and_then([&](const Site& next) -> Status {
-    if (!service_ && candidacy_) {
+    if (!service_ && election_) {
       adopt(next);
       return {};
     }
@@ -272,7 +272,7 @@ void Controller::replace_key(const pb::ReplaceKey& request, const Service::Respo
                        [this, respond](const Result<std::vector<std::string>>& machines) {
                          if (!machines) return respond(fail(machines.error()));
                          for (const AgentLinks::Member& member : service_->agents().members()) {
-                           if (candidacy_ && member.address.empty()) service_->agents().notify(member.link);
+                           if (election_ && member.address.empty()) service_->agents().notify(member.link);
                          }
                          pb::Reply reply;
                          reply.mutable_token()->mutable_machines()->Add(machines->begin(), machines->end());

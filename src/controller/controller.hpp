@@ -10,13 +10,13 @@
 #include <memory>
 #include <vector>
 
-#include "controller/candidacy.hpp"
-#include "controller/examinations.hpp"
-#include "controller/key_replacement.hpp"
-#include "controller/newcomers.hpp"
+#include "controller/doctor.hpp"
+#include "controller/membership/join.hpp"
+#include "controller/membership/key_replacement.hpp"
 #include "controller/refusal_log.hpp"
 #include "controller/service.hpp"
-#include "controller/standbys.hpp"
+#include "controller/standby/election.hpp"
+#include "controller/standby/standbys.hpp"
 
 namespace spur {
 
@@ -27,10 +27,10 @@ class Controller {
     std::filesystem::path state_folder;
     std::function<Result<Site>()> read_files;  // Again, for a reconfiguration.
     std::function<void(const Site&)> on_reconfigured;
-    net::Callback on_shutdown;
+    Callback on_shutdown;
   };
 
-  Controller(net::Loop& loop, Site site, Setup setup);
+  Controller(Loop& loop, Site site, Setup setup);
   ~Controller();
 
   // Listens and loads. It then serves whenever the loop runs, until it is destroyed.
@@ -66,12 +66,12 @@ class Controller {
 
   // In controller_terms.cpp.
   Status begin_term(Store& store, bool after_another);
-  bool leads() const { return service_ && (!candidacy_ || candidacy_->leads()); }
+  bool leads() const { return service_ && (!election_ || election_->leads()); }
   pb::Notice notice_for(bool is_agent, bool is_here) const;
   void hear_of_rival(LinkId link, const pb::ControlFromAgent& news);
   void hand_over(std::size_t place, const Service::Respond& respond);
 
-  net::Loop& loop_;
+  Loop& loop_;
   Store* store_ = nullptr;  // Null between terms.
   Site site_;
   const Setup setup_;
@@ -80,19 +80,19 @@ class Controller {
   RefusalLog refusals_;
   Newcomers newcomers_;
   std::size_t place_;  // Among the SlurmctldHost lines.
-  std::optional<Candidacy> candidacy_;
+  std::optional<Election> election_;
 
   std::unique_ptr<Service> service_;
   // These go with it.
-  std::optional<Examinations> examinations_;
+  std::optional<DoctorRequests> doctor_requests_;
   std::optional<Standbys> standbys_;
   std::optional<KeyReplacement> replacement_;
   std::chrono::steady_clock::time_point loaded_at_;
 
   std::vector<net::Link> early_callers_;
   std::unique_ptr<net::Listener> listener_;
-  net::Timer recovery_;
-  net::Timer last_words_;
+  Timer recovery_;
+  Timer last_words_;
 };
 
 }  // namespace spur

@@ -18,9 +18,9 @@ Status Controller::start(SharedDatabase& database) {
     unload();
     store_ = nullptr;
   };
-  candidacy_.emplace(
+  election_.emplace(
       loop_, database, site_.contact, place_, setup_.identity.host, keyring_,
-      Candidacy::Handlers{
+      Election::Handlers{
           .on_lead = [this](Store& store, bool after_another) { return begin_term(store, after_another); },
           .on_term_end = end_term,
           .on_stop = setup_.on_shutdown,
@@ -29,7 +29,7 @@ Status Controller::start(SharedDatabase& database) {
                 return notice_for(peer.role == net::Role::kAgent, peer.address.empty());
               }});
   SPUR_CHECK(listen());
-  return candidacy_->start();
+  return election_->start();
 }
 
 Status Controller::begin_term(Store& store, bool after_another) {
@@ -39,7 +39,7 @@ Status Controller::begin_term(Store& store, bool after_another) {
   if (has_other_machines()) SPUR_CHECK(listener_->open_port());
   SPUR_CHECK(load());
   std::size_t agents = 0;
-  for (net::Link& link : candidacy_->take_waiting()) {
+  for (net::Link& link : election_->take_waiting()) {
     link.peer.role == net::Role::kAgent ? void(++agents) : link.connection->send(notice_for(false, false));
     admit(std::move(link));
   }
@@ -51,9 +51,9 @@ pb::Notice Controller::notice_for(bool is_agent, bool is_here) const {
   pb::Notice notice;
   pb::Standing& standing = *notice.mutable_standing();
   standing.set_leads(leads());
-  if (candidacy_ && standing.leads()) standing.set_epoch(candidacy_->epoch());
-  if (candidacy_ && !standing.leads()) {
-    standing.set_why_not(fmt::format("the controller at {} {}", setup_.identity.host, candidacy_->why_not_leading()));
+  if (election_ && standing.leads()) standing.set_epoch(election_->epoch());
+  if (election_ && !standing.leads()) {
+    standing.set_why_not(fmt::format("the controller at {} {}", setup_.identity.host, election_->why_not_leading()));
   }
   if (!is_agent) return notice;
   for (const ControllerHost& host : controllers_of(site_.contact)) {
@@ -69,13 +69,13 @@ pb::Notice Controller::notice_for(bool is_agent, bool is_here) const {
 
 void Controller::hear_of_rival(LinkId link, const pb::ControlFromAgent& news) {
   if (news.has_newer_epoch()) {
-    if (!candidacy_ || news.newer_epoch() <= candidacy_->epoch() || news.newer_epoch() > kHighestEpoch) return;
+    if (!election_ || news.newer_epoch() <= election_->epoch() || news.newer_epoch() > kHighestEpoch) return;
     log::warning("a node has obeyed epoch {}: this controller was deposed, or its state is restored",
                  news.newer_epoch());
-    return candidacy_->begin_afresh(news.newer_epoch());
+    return election_->begin_afresh(news.newer_epoch());
   }
   const std::string& name = news.standby().host();
-  if (!candidacy_ || !standbys_->knows(name)) {
+  if (!election_ || !standbys_->knows(name)) {
     refusals_.add(name, {.message = "it stands by, but no SlurmctldHost line here names it"});
     return service_->agents().end(link);
   }
@@ -91,10 +91,10 @@ void Controller::hand_over(std::size_t place, const Service::Respond& respond) {
   if (place == place_) return respond(pb::Reply{});
   const auto make_way = [this]() -> std::optional<Epoch> {
     if (!leads()) return std::nullopt;
-    candidacy_->make_way();
+    election_->make_way();
     // As Slurm's does. It takes the lead back when it is started.
     if (place_ == 0) last_words_.after({}, setup_.on_shutdown);
-    return candidacy_->epoch();
+    return election_->epoch();
   };
   standbys_->hand_over(place, make_way, [respond](const Error& error) { respond(fail(error)); });
 }

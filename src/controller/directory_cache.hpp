@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "net/worker.hpp"
+#include "event/worker.hpp"
 
 namespace spur {
 
@@ -34,10 +34,10 @@ class DirectoryCache {
     bool is_overdue = false;       // The directory has been asked, and has not answered in time.
   };
 
-  DirectoryCache(net::Loop& loop, LookUp look_up) : look_up_(std::move(look_up)), directory_(loop, kThreads) {}
+  DirectoryCache(Loop& loop, LookUp look_up) : look_up_(std::move(look_up)), directory_(loop, kThreads) {}
 
   // With a `wait` in the result, `ask_again` is called from the loop once the directory has answered.
-  Found find(const Key& key, const Patience& patience, const net::Callback& ask_again) {
+  Found find(const Key& key, const Patience& patience, const Callback& ask_again) {
     if (entries_.size() >= kMostEntries && !entries_.contains(key))
       std::erase_if(entries_, [](const auto& known) { return !known.second.asked_at; });
     Entry& entry = entries_[key];
@@ -66,25 +66,25 @@ class DirectoryCache {
     std::optional<Value> value;
     std::optional<Steady::time_point> answered_at;
     std::optional<Steady::time_point> asked_at;  // Present while a lookup is under way.
-    std::vector<net::Callback> askers;
+    std::vector<Callback> askers;
   };
 
   void ask(const Key& key, Entry& entry, Steady::time_point now) {
     entry.asked_at = now;
-    directory_.submit([this, key, look_up = look_up_]() -> net::Callback {
+    directory_.submit([this, key, look_up = look_up_]() -> Callback {
       return [this, key, value = look_up(key)] {
         Entry& answered = entries_[key];
         if (value) answered.value = value;
         answered.answered_at = Steady::now();
         answered.asked_at.reset();
-        for (const net::Callback& ask_again : std::exchange(answered.askers, {})) ask_again();
+        for (const Callback& ask_again : std::exchange(answered.askers, {})) ask_again();
       };
     });
   }
 
   LookUp look_up_;
   std::map<Key, Entry> entries_;
-  net::Worker directory_;
+  Worker directory_;
 };
 
 }  // namespace spur

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "accounts/directory.hpp"
-#include "cluster/logs.hpp"
+#include "accounts/assoc_table.hpp"
+#include "cluster/queries/logs.hpp"
 #include "cluster/requests.hpp"
 #include "controller/sessions.hpp"
 
@@ -12,7 +12,7 @@ namespace {
 
 // A QOS that every cluster starts with is in the store only once it has been changed.
 void number_built_in_qos(pb::JobList& page) {
-  const Directory built_in;
+  const AssocTable built_in;
   for (pb::JobInfo& info : *page.mutable_jobs()) {
     const pb::Qos* qos = built_in.qos(info.record().spec().qos());
     if (qos != nullptr && info.qos_id() == 0) info.set_qos_id(qos->id());
@@ -55,7 +55,7 @@ Result<pb::Payload> find_saved_payload(Store& store, const Effects::Lookup& look
   const pb::GetSavedPayload& request = lookup.request.get_saved_payload();
   const pb::JobRecord job = SPUR_TRY(find_saved_job(store, request.job()));
   if (!lookup.visibility.sees_job(job)) return unknown_job();
-  if (job.uid() != lookup.caller.uid && !request.by_operator()) {
+  if (job.uid() != lookup.caller.uid && !lookup.by_operator) {
     return denied(fmt::format("job {} belongs to another user", job.id()));
   }
   pb::Payload part;
@@ -123,7 +123,7 @@ Result<pb::Reply> Lookups::find(const Effects::Lookup& lookup) const {
   pb::Reply reply;
   switch (request.kind_case()) {
     case pb::Request::kGetScript:
-      reply.mutable_script()->set_script(SPUR_TRY(store_.payload(request.get_script().job())).script());
+      reply.mutable_script()->set_script(SPUR_TRY(store_.payload(number(lookup.payload))).script());
       return reply;
     case pb::Request::kListHistory:
       *reply.mutable_jobs() = SPUR_TRY(find_history(store_, lookup));

@@ -51,7 +51,8 @@ Status open_log(const ControllerOptions& options, const std::optional<std::strin
 }
 
 Result<Storage> open_storage(const Site& site, const fs::path& state) {
-  if (!site.daemons.state_database) return Storage{.own = SPUR_TRY(open_sqlite_store(state, Folding::kInBackground))};
+  if (!site.daemons.state_database)
+    return Storage{.own = SPUR_TRY(open_sqlite_store(state, Checkpointing::kInBackground))};
   if (has_sqlite_store(state)) {
     return fail(
         Error{.message = fmt::format("slurm.conf has a StateDatabase, but {} holds a cluster's state", state.string()),
@@ -82,11 +83,11 @@ Status serve(const ControllerOptions& options, Daemon& daemon) {
   const Storage storage = SPUR_TRY(open_storage(site, state));
   std::optional<std::string> log_path = log_file(options, site, state);
   SPUR_CHECK(open_log(options, log_path, state));
-  log::info("spurctld {} starting config={} state={}", kVersion, site.path.value_or("none"), state.string());
+  log::info("spurctld {} starting config={} state={}", kSpurVersion, site.path.value_or("none"), state.string());
   for (const std::string& warning : site.warnings) log::warning("{}", warning);
 
-  net::Loop loop;
-  const net::SignalWatch stop(loop, {SIGTERM, SIGINT}, [&](int /*signal*/) { loop.stop(); });
+  Loop loop;
+  const SignalWatch stop(loop, {SIGTERM, SIGINT}, [&](int /*signal*/) { loop.stop(); });
   const auto on_reconfigured = [&](const Site& next) {
     if (next.daemons.controller_log != site.daemons.controller_log && !options.log_file) {
       log_path = log_file(options, next, state);
@@ -102,7 +103,7 @@ Status serve(const ControllerOptions& options, Daemon& daemon) {
                          .on_reconfigured = on_reconfigured,
                          .on_shutdown = [&] { loop.stop(); }});
   // Both are in use in logrotate's scripts for Slurm.
-  const net::SignalWatch rotate(loop, {SIGUSR2, SIGHUP}, [&](int signal) {
+  const SignalWatch rotate(loop, {SIGUSR2, SIGHUP}, [&](int signal) {
     open_log(options, log_path, state);
     if (signal == SIGHUP) controller.reconfigure();
   });

@@ -2,7 +2,7 @@
 
 namespace spur {
 
-Outbox::Outbox(net::Loop& loop, Store& store, Handlers handlers)
+Outbox::Outbox(Loop& loop, Store& store, Handlers handlers)
     : store_(store), handlers_(std::move(handlers)), writer_(loop) {}
 
 Outbox::~Outbox() { writer_.finish(); }
@@ -18,7 +18,7 @@ void Outbox::add(Batch batch) {
 void Outbox::commit_next() {
   committing_ = true;
   covered_ = held_.size();
-  writer_.submit([this, records = std::exchange(unwritten_, {})]() -> net::Callback {
+  writer_.submit([this, records = std::exchange(unwritten_, {})]() -> Callback {
     return [this, outcome = store_.commit(records, wall_clock())] { finish_commit(outcome); };
   });
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cluster/effects.hpp"
-#include "net/worker.hpp"
+#include "event/worker.hpp"
 #include "store/store.hpp"
 
 namespace spur {
@@ -17,7 +17,7 @@ namespace spur {
 struct Batch {
   Effects effects;
   std::vector<SessionId> askers;  // One for each request that went into it.
-  net::Callback then;             // Optional: called once it has been released.
+  Callback then;                  // Optional: called once it has been released.
 };
 
 class Outbox {
@@ -28,7 +28,7 @@ class Outbox {
     std::function<void(const Error&, const std::deque<Batch>& held)> on_failure;
   };
 
-  Outbox(net::Loop& loop, Store& store, Handlers handlers);
+  Outbox(Loop& loop, Store& store, Handlers handlers);
   // Waits for a commit that is under way.
   ~Outbox();
 
@@ -44,7 +44,7 @@ class Outbox {
   std::vector<pb::Records> unwritten_;
   std::size_t covered_ = 0;  // How many of held_ need nothing but the commit that is under way.
   bool committing_ = false;
-  net::Worker writer_;
+  Worker writer_;
 };
 
 }  // namespace spur

@@ -23,7 +23,7 @@ std::vector<Purge> purges_due(const Policy& policy, Time now) {
   return due;
 }
 
-Purger::Purger(net::Loop& loop, Store& store, Policy policy)
+Purger::Purger(Loop& loop, Store& store, Policy policy)
     : store_(store), policy_(std::move(policy)), timer_(loop), worker_(loop) {
   if (policy_.accounting.purge_jobs_after && policy_.min_job_age == Seconds{0}) {
     log::warning("PurgeJobAfter purges nothing, since MinJobAge=0 keeps every job in the queue");
@@ -39,7 +39,7 @@ void Purger::begin() {
 }
 
 void Purger::take_step() {
-  worker_.submit([this, purge = due_.back()]() -> net::Callback {
+  worker_.submit([this, purge = due_.back()]() -> Callback {
     return [this, cursor = store_.purge(purge)] { finish_step(cursor); };
   });
 }

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "event/worker.hpp"
 #include "model/site.hpp"
-#include "net/worker.hpp"
 #include "store/store.hpp"
 
 namespace spur {
@@ -14,7 +14,7 @@ std::vector<Purge> purges_due(const Policy& policy, Time now);
 
 class Purger {
  public:
-  Purger(net::Loop& loop, Store& store, Policy policy);
+  Purger(Loop& loop, Store& store, Policy policy);
   // Waits for the step that is under way.
   ~Purger();
 
@@ -26,8 +26,8 @@ class Purger {
   Store& store_;
   Policy policy_;
   std::vector<Purge> due_;  // The last is the one in hand.
-  net::Timer timer_;
-  net::Worker worker_;
+  Timer timer_;
+  Worker worker_;
 };
 
 }  // namespace spur

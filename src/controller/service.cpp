@@ -15,11 +15,6 @@ constexpr std::size_t kReaderThreads = 3;
 // Timers run on the monotonic clock, and the Cluster's times are the wall clock's, which can be set.
 constexpr Seconds kLongestAlarm{30};
 
-bool is_about_the_daemons(const pb::Request& request) {
-  return request.has_reconfigure() || request.has_shutdown() || request.has_make_token() || request.has_replace_key() ||
-         request.has_examine() || request.has_takeover();
-}
-
 Identity with_spare_key(Identity identity) {
   identity.spare_key = random_bytes(32);
   return identity;
@@ -27,7 +22,7 @@ Identity with_spare_key(Identity identity) {
 
 }  // namespace
 
-Service::Service(net::Loop& loop, Store& store, Mailer& mailer, const Site& site, const Identity& identity,
+Service::Service(Loop& loop, Store& store, Mailer& mailer, const Site& site, const Identity& identity,
                  pb::Records stored, Handlers handlers)
     : loop_(loop),
       store_(store),
@@ -85,13 +80,14 @@ AgentLinks::Handlers Service::agent_handlers() {
           .on_rivalry = handlers_.on_rivalry};
 }
 
+void Service::take_request(const Caller& caller, pb::Request request, const pb::JobRecord* saved_job) {
+  askers_.push_back(caller.session);
+  cluster_.on_request(caller, std::move(request), wall_clock(), saved_job);
+  settle_soon();
+}
+
 Sessions::Handlers Service::session_handlers() {
-  return {.on_request =
-              [this](const Caller& caller, pb::Request request) {
-                askers_.push_back(caller.session);
-                cluster_.on_request(caller, std::move(request), wall_clock());
-                settle_soon();
-              },
+  return {.on_request = [this](const Caller& caller, pb::Request request) { take_request(caller, std::move(request)); },
           .on_end =
               [this](SessionId session, bool closed) {
                 cluster_.on_session_end(session, closed, wall_clock());
@@ -101,7 +97,7 @@ Sessions::Handlers Service::session_handlers() {
           .notice = [this] { return handlers_.notice_for(nullptr); }};
 }
 
-Status Service::hand_over(const Site& next, const Effects::Lookup* request, net::Callback then) {
+Status Service::hand_over(const Site& next, const Effects::Lookup* request, Callback then) {
   if (handed_over_) return {};  // Whoever asked will ask the next Service.
   // No job may start between the check of the new site and the end.
   sessions_.pause();
@@ -194,26 +190,24 @@ void Service::look_up(Effects::Lookup lookup) {
     sessions_.reply(session, reply ? std::move(*reply) : failure_reply(tag, reply.error()));
     sessions_.done(session);
   };
-  if (is_about_the_daemons(lookup.request)) {
+  if (lookup.for_the_daemons) {
     // Not from here, since the Outbox is in the middle of a release.
     return loop_.post([this, alive = std::weak_ptr(settle_is_due_), lookup = std::move(lookup), respond] {
       if (!alive.expired() && may_speak()) handlers_.on_control(lookup, respond);
     });
   }
-  readers_.submit([this, lookup = std::move(lookup), respond]() -> net::Callback {
+  readers_.submit([this, lookup = std::move(lookup), respond]() -> Callback {
     pb::Reply reply = lookups_.answer(lookup);
     if (!lookup.request.has_open_log() || reply.has_failure()) {
       return [respond, reply = std::move(reply)]() mutable { respond(std::move(reply)); };
     }
     // Only the Cluster knows the job's node. The session stays held until that has answered.
-    pb::Request again = lookup.request;
-    *again.mutable_open_log()->mutable_saved() = reply.jobs().jobs(0).record();
-    return [this, caller = lookup.caller, again] { session_handlers().on_request(caller, again); };
+    return [this, lookup, job = reply.jobs().jobs(0).record()] { take_request(lookup.caller, lookup.request, &job); };
   });
 }
 
 void Service::look_up_outcomes(JobId job) {
-  readers_.submit([this, job]() -> net::Callback {
+  readers_.submit([this, job]() -> Callback {
     return [this, job, outcomes = find_outcomes(store_, job)]() mutable {
       if (outcomes) {
         cluster_.on_outcomes(job, std::move(*outcomes), wall_clock());

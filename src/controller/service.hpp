@@ -9,11 +9,11 @@
 
 #include "cluster/cluster.hpp"
 #include "controller/agent_links.hpp"
-#include "controller/hook_runner.hpp"
 #include "controller/lookups.hpp"
-#include "controller/mailer.hpp"
 #include "controller/outbox.hpp"
 #include "controller/purger.hpp"
+#include "controller/scripts/hook_runner.hpp"
+#include "controller/scripts/mailer.hpp"
 #include "controller/sessions.hpp"
 
 namespace spur {
@@ -34,7 +34,7 @@ class Service {
     std::function<void(LinkId, const pb::ControlFromAgent&)> on_rivalry;
   };
 
-  Service(net::Loop& loop, Store& store, Mailer& mailer, const Site& site, const Identity& identity, pb::Records stored,
+  Service(Loop& loop, Store& store, Mailer& mailer, const Site& site, const Identity& identity, pb::Records stored,
           Handlers handlers);
   ~Service();
 
@@ -45,7 +45,7 @@ class Service {
 
   // Serves no more, and calls `then` once the store is ready to be loaded with `next`. The request, if there is one, is
   // answered by its receipt when it is sent again. After a refusal the Service goes on as it was.
-  Status hand_over(const Site& next, const Effects::Lookup* request, net::Callback then);
+  Status hand_over(const Site& next, const Effects::Lookup* request, Callback then);
   // Holds requests back for a moment, until so many agents have registered again, so that nobody sees them missing.
   void await_agents(std::size_t count, Duration patience);
 
@@ -56,13 +56,14 @@ class Service {
   void settle_soon();
   void settle();
   void release(Batch batch);
+  void take_request(const Caller& caller, pb::Request request, const pb::JobRecord* saved_job = nullptr);
   void look_up(Effects::Lookup lookup);
   void look_up_outcomes(JobId job);
   void notice_clock_step();
   bool may_speak() const { return !handlers_.leads || handlers_.leads(); }
   void refuse_unsaved_jobs(const Error& error, const std::deque<Batch>& held);
 
-  net::Loop& loop_;
+  Loop& loop_;
   Store& store_;
   Mailer& mailer_;
   Handlers handlers_;
@@ -73,19 +74,19 @@ class Service {
   AgentLinks agents_;
   Sessions sessions_;
   Outbox outbox_;
-  net::Worker readers_;
+  Worker readers_;
   Purger purger_;
   HookRunner hooks_;
 
   std::vector<SessionId> askers_;
   std::shared_ptr<bool> settle_is_due_ = std::make_shared<bool>(false);  // Shared, since a post cannot be taken back.
-  net::Timer alarm_;
+  Timer alarm_;
   std::optional<Time> alarm_time_;
   std::size_t awaited_agents_ = 0;
-  net::Timer nodes_patience_;
+  Timer nodes_patience_;
   bool handed_over_ = false;
   std::vector<JobId> unanswered_outcomes_;  // The store could not be read for these.
-  net::Timer outcomes_retry_;
+  Timer outcomes_retry_;
   std::optional<Duration> clock_offset_;  // How far the wall clock was ahead of the monotonic one at the last look.
 };
 

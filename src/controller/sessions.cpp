@@ -39,7 +39,7 @@ pb::ToAgent envelope(std::uint64_t channel, std::string frame, bool closed) {
 
 }  // namespace
 
-Sessions::Sessions(net::Loop& loop, AgentLinks& agents, std::string host, Handlers handlers)
+Sessions::Sessions(Loop& loop, AgentLinks& agents, std::string host, Handlers handlers)
     : loop_(loop), agents_(agents), host_(std::move(host)), handlers_(std::move(handlers)), callers_(loop, host_) {}
 
 Sessions::Session& Sessions::open(uid_t uid, gid_t gid) {
@@ -185,7 +185,6 @@ Status Sessions::take_request(Session& session) {
   if (request.has_open_log()) {
     request.mutable_open_log()->set_ticket(random_bytes(16));
     request.mutable_open_log()->set_key(random_bytes(32));
-    request.mutable_open_log()->clear_saved();
   }
   hold(session.caller.session);
   handlers_.on_request(session.caller, std::move(request));
@@ -200,7 +199,7 @@ bool Sessions::identify(Session& session) {
   };
   const CallerNeeds needs = handlers_.needs(session.caller.uid, *session.next);
   const std::optional<Duration> wait = callers_.identify(session.caller, session.address, *session.next, needs, go_on);
-  if (wait) (session.directory_wait = std::make_unique<net::Timer>(loop_))->after(*wait, go_on);
+  if (wait) (session.directory_wait = std::make_unique<Timer>(loop_))->after(*wait, go_on);
   return !wait;
 }
 

@@ -28,7 +28,7 @@ class Sessions {
   };
 
   // `host` is the controller's.
-  Sessions(net::Loop& loop, AgentLinks& agents, std::string host, Handlers handlers);
+  Sessions(Loop& loop, AgentLinks& agents, std::string host, Handlers handlers);
 
   void add(net::Link link);
 
@@ -63,7 +63,7 @@ class Sessions {
     std::optional<pb::Request> next;  // The first of them, decoded.
     std::unordered_set<std::uint64_t> unanswered;
     int in_hand = 0;
-    std::unique_ptr<net::Timer> directory_wait;  // Present while its next request waits for the user directory.
+    std::unique_ptr<Timer> directory_wait;  // Present while its next request waits for the user directory.
     bool in_line = false;
     bool closed = false;
   };
@@ -89,7 +89,7 @@ class Sessions {
   void expel(const Session& session, const Error& why);
   void end(SessionId id, bool closed);
 
-  net::Loop& loop_;
+  Loop& loop_;
   AgentLinks& agents_;
   std::string host_;
   Handlers handlers_;

@@ -6,7 +6,7 @@
 #include "base/file.hpp"
 #include "base/replace.hpp"
 #include "base/state_folder.hpp"
-#include "cli/all_commands.hpp"
+#include "cli/commands.hpp"
 #include "manuals/manuals.hpp"
 
 namespace spur::manuals {
@@ -19,7 +19,7 @@ Status write_manuals(const std::filesystem::path& share, std::span<char* const> 
   std::map<std::string, std::string> files{{"man/man1/spur.1", overview_page(commands)},
                                            {"man/man5/spur.conf.5", config_page()},
                                            {"bash-completion/completions/spur", bash_completion(commands)},
-                                           {"doc/spur/compatibility.md", compatibility_page(commands)}};
+                                           {"doc/spur/reference/compatibility.md", compatibility_page(commands)}};
   for (const cli::Command* command : commands) {
     files[fmt::format("man/man1/{}.1", page_name(*command))] = command_page(*command);
     if (command->name.empty()) continue;

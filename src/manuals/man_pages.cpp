@@ -19,8 +19,8 @@ std::string roff(std::string_view text) {
 }
 
 std::string head(std::string_view name, int section, std::string_view summary) {
-  return fmt::format(".TH {} {} \"\" \"Spur {}\"\n.nh\n.ad l\n.SH NAME\n{} \\- {}\n", to_upper(name), section, kVersion,
-                     name, summary);
+  return fmt::format(".TH {} {} \"\" \"Spur {}\"\n.nh\n.ad l\n.SH NAME\n{} \\- {}\n", to_upper(name), section,
+                     kSpurVersion, name, summary);
 }
 
 std::string entry(std::string_view term, std::string_view text) {

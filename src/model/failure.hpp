@@ -13,6 +13,9 @@ constexpr std::string_view kInvalidJobId = "Invalid job id specified";
 // sbatch prints this one without "Batch job submission failed".
 constexpr std::string_view kInvalidGres = "Invalid generic resource (gres) specification";
 
+// The error for what Slurm has and Spur does not.
+inline Failed not_supported(std::string_view what) { return fail("{} is not supported by Spur", what); }
+
 inline pb::Failure to_failure(const Error& error) {
   pb::Failure failure;
   failure.set_code(static_cast<std::uint32_t>(error.code));

@@ -15,7 +15,12 @@ bool has_ended(pb::JobState state) {
   return state != pb::JOB_PENDING && state != pb::JOB_RUNNING && state != pb::JOB_SUSPENDED;
 }
 
-bool is_completing(const pb::JobRecord& job) { return has_ended(job.state()) && !job.unreleased().empty(); }
+Phase phase_of(const pb::JobRecord& job) {
+  if (job.state() == pb::JOB_PENDING) return Phase::kPending;
+  if (has_ended(job.state())) return job.unreleased().empty() ? Phase::kFinished : Phase::kCompleting;
+  if (job.in_prolog()) return Phase::kConfiguring;
+  return job.state() == pb::JOB_SUSPENDED ? Phase::kSuspended : Phase::kRunning;
+}
 
 bool is_array_remainder(const pb::JobRecord& job) { return job.has_array() && !job.array().has_task(); }
 
@@ -29,18 +34,18 @@ const pb::Resources& memory_request(const pb::JobRecord& job) {
   return asked.memory_case() != pb::Resources::MEMORY_NOT_SET ? asked : job.default_memory();
 }
 
-std::string_view hold_reason(pb::Hold hold) {
+Reason hold_reason(pb::Hold hold) {
   switch (hold) {
     case pb::HELD_BY_ADMIN:
-      return "JobHeldAdmin";
+      return Reason::kJobHeldAdmin;
     case pb::HELD_FOR_RESERVATION:
-      return "ReservationDeleted";
+      return Reason::kReservationDeleted;
     case pb::HELD_FOR_PROLOG:
-      return "launch failed requeued held";
+      return Reason::kLaunchFailedHeld;
     case pb::HELD_FOR_LAUNCHES:
-      return "launch failure limit exceeded requeued held";
+      return Reason::kLaunchLimitHeld;
     default:
-      return "JobHeldUser";
+      return Reason::kJobHeldUser;
   }
 }
 

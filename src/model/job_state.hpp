@@ -8,6 +8,7 @@
 
 #include "base/time.hpp"
 #include "model/ids.hpp"
+#include "model/reason.hpp"
 #include "proto/job.pb.h"
 
 namespace spur {
@@ -17,7 +18,20 @@ std::string_view state_name(pb::JobState state);
 
 // This attempt will not run any more, though it may still be completing.
 bool has_ended(pb::JobState state);
-bool is_completing(const pb::JobRecord& job);
+
+// How far an attempt has got. The stored state does not tell all of these apart.
+enum class Phase {
+  kPending,
+  kConfiguring,  // It has its nodes, and waits for the controller's prolog.
+  kRunning,
+  kSuspended,
+  kCompleting,  // It has ended, and still holds some of its nodes.
+  kFinished,
+};
+Phase phase_of(const pb::JobRecord& job);
+inline bool is_configuring(const pb::JobRecord& job) { return phase_of(job) == Phase::kConfiguring; }
+inline bool is_completing(const pb::JobRecord& job) { return phase_of(job) == Phase::kCompleting; }
+inline bool is_finished(const pb::JobRecord& job) { return phase_of(job) == Phase::kFinished; }
 
 // The record that the waiting tasks of an array share.
 bool is_array_remainder(const pb::JobRecord& job);
@@ -30,8 +44,8 @@ const pb::Resources& memory_request(const pb::JobRecord& job);
 
 // Only an operator may release such a hold.
 inline bool is_admin_hold(pb::Hold hold) { return hold == pb::HELD_BY_ADMIN || hold == pb::HELD_FOR_LAUNCHES; }
-// Slurm's word for why a job with that hold waits.
-std::string_view hold_reason(pb::Hold hold);
+Reason hold_reason(pb::Hold hold);
+inline bool ended_for(const pb::JobRecord& job, Reason reason) { return job.end_reason() == reason_name(reason); }
 
 RunId run_of(const pb::JobRecord& job);
 

@@ -1,5 +1,5 @@
 // The times on which the controller and the agents must agree, so that two attempts of a job never run at once.
-// All follow from SlurmdTimeout. cluster/fencing.hpp explains how they are used.
+// All follow from SlurmdTimeout. cluster/nodes/fencing.hpp explains how they are used.
 #pragma once
 
 #include <algorithm>

@@ -7,7 +7,7 @@
 namespace spur {
 
 void Outcomes::add(const pb::JobRecord& job) {
-  if (!has_ended(job.state()) || is_completing(job) || (job.het().offset() != 0 && whole_.known)) return;
+  if (!is_finished(job) || (job.het().offset() != 0 && whole_.known)) return;
   const Outcome own{.known = true,
                     .succeeded = job.state() == pb::JOB_COMPLETED,
                     .start_time = job.start_time() != 0 ? job.start_time() : job.end_time()};

@@ -41,8 +41,8 @@ struct NodeDefinition {
   std::string reason;
 };
 
-// A NodeSet line.
-struct NodeSet {
+// A NodeSetConfig line.
+struct NodeSetConfig {
   std::vector<std::string> nodes;
   std::string features;  // A constraint, which nodes that the file does not define may meet too.
 };
@@ -151,7 +151,7 @@ struct Site {
   Policy policy;
   DaemonSettings daemons;
   std::vector<NodeDefinition> nodes;  // With none, any node that may join is taken as it is.
-  std::map<std::string, NodeSet> node_sets;
+  std::map<std::string, NodeSetConfig> node_sets;
   // In the file's order. With none in the file, there is one named "default" that has every node.
   std::vector<pb::Partition> partitions;
   // gres.conf, if this machine has one: the lines for each defined node, and under "" those that name no node.

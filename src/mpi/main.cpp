@@ -97,13 +97,13 @@ class Helper {
   }
 
   Inheritance given_;
-  net::Loop loop_;
+  Loop loop_;
   std::unique_ptr<net::Connection> supervisor_;
   std::deque<std::string> early_;  // Frames that came before the world.
   std::unique_ptr<World> world_;
   std::unique_ptr<PmiSockets> pmi_;
   std::optional<OwnUserPort> pmi_port_;
-  std::optional<net::Watch> first_pmix_caller_;
+  std::optional<Watch> first_pmix_caller_;
   std::unique_ptr<PmixServer> pmix_;
   std::optional<PmixDoor> door_;
 };

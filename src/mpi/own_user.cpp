@@ -52,7 +52,7 @@ std::optional<uid_t> owner_of_other_end(int socket) {
 
 bool is_from_own_user(int socket) { return owner_of_other_end(socket) == ::geteuid(); }
 
-OwnUserPort::OwnUserPort(net::Loop& loop, UniqueFd listener, std::function<void(UniqueFd)> on_connection)
+OwnUserPort::OwnUserPort(Loop& loop, UniqueFd listener, std::function<void(UniqueFd)> on_connection)
     : listener_(std::move(listener)), watch_(loop, listener_.get()), on_connection_(std::move(on_connection)) {
   watch_.when_readable([this] { accept_all(); });
 }

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "base/fd.hpp"
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 
 namespace spur::mpi {
 
@@ -14,13 +14,13 @@ bool is_from_own_user(int socket);
 class OwnUserPort {
  public:
   // `listener` is non-blocking, and so are the sockets that it yields.
-  OwnUserPort(net::Loop& loop, UniqueFd listener, std::function<void(UniqueFd)> on_connection);
+  OwnUserPort(Loop& loop, UniqueFd listener, std::function<void(UniqueFd)> on_connection);
 
  private:
   void accept_all();
 
   UniqueFd listener_;
-  net::Watch watch_;
+  Watch watch_;
   std::function<void(UniqueFd)> on_connection_;
 };
 

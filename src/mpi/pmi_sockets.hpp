@@ -4,14 +4,14 @@
 #include <list>
 
 #include "base/fd.hpp"
+#include "event/loop.hpp"
 #include "mpi/pmi_server.hpp"
-#include "net/loop.hpp"
 
 namespace spur::mpi {
 
 class PmiSockets {
  public:
-  PmiSockets(net::Loop& loop, World& world) : loop_(loop), world_(world), server_(world) {}
+  PmiSockets(Loop& loop, World& world) : loop_(loop), world_(world), server_(world) {}
 
   void add(UniqueFd socket, std::optional<std::uint32_t> rank);
 
@@ -20,15 +20,15 @@ class PmiSockets {
 
  private:
   struct Socket {
-    Socket(net::Loop& loop, UniqueFd descriptor) : fd(std::move(descriptor)), watch(loop, fd.get()) {}
+    Socket(Loop& loop, UniqueFd descriptor) : fd(std::move(descriptor)), watch(loop, fd.get()) {}
     UniqueFd fd;
-    net::Watch watch;
+    Watch watch;
     PmiServer::Client client = std::make_shared<PmiClient>();
   };
 
   void read(std::list<Socket>::iterator socket);
 
-  net::Loop& loop_;
+  Loop& loop_;
   World& world_;
   PmiServer server_;
   std::list<Socket> sockets_;

@@ -20,7 +20,7 @@ extern "C" __attribute__((visibility("default"))) int accept(int listener, socka
 
 namespace spur::mpi {
 
-PmixDoor::PmixDoor(net::Loop& loop, UniqueFd listener, std::uint16_t server_port)
+PmixDoor::PmixDoor(Loop& loop, UniqueFd listener, std::uint16_t server_port)
     : loop_(loop),
       server_port_(server_port),
       port_(loop, std::move(listener), [this](UniqueFd socket) { admit(std::move(socket)); }) {}

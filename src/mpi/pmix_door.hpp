@@ -14,17 +14,17 @@ namespace spur::mpi {
 
 class PmixDoor {
  public:
-  PmixDoor(net::Loop& loop, UniqueFd listener, std::uint16_t server_port);
+  PmixDoor(Loop& loop, UniqueFd listener, std::uint16_t server_port);
 
  private:
   struct End {
-    End(net::Loop& loop, UniqueFd descriptor) : fd(std::move(descriptor)), watch(loop, fd.get()) {}
+    End(Loop& loop, UniqueFd descriptor) : fd(std::move(descriptor)), watch(loop, fd.get()) {}
     UniqueFd fd;
-    net::Watch watch;
+    Watch watch;
     std::string unsent;  // Read from this end.
   };
   struct Passage {
-    Passage(net::Loop& loop, UniqueFd task_socket, UniqueFd server_socket)
+    Passage(Loop& loop, UniqueFd task_socket, UniqueFd server_socket)
         : task(loop, std::move(task_socket)), server(loop, std::move(server_socket)) {}
     End task;
     End server;
@@ -33,7 +33,7 @@ class PmixDoor {
   void admit(UniqueFd socket);
   void pump(std::list<Passage>::iterator passage, End& from, End& to);
 
-  net::Loop& loop_;
+  Loop& loop_;
   std::uint16_t server_port_;
   std::list<Passage> passages_;
   OwnUserPort port_;

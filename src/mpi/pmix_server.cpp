@@ -17,7 +17,7 @@ struct PmixServer::Upcalls {
   // They are given no pointer of ours to find the server by.
   static inline PmixServer* server = nullptr;
 
-  static void acknowledge_after(const net::Callback& work, pmix_op_cbfunc_t done, void* context) {
+  static void acknowledge_after(const Callback& work, pmix_op_cbfunc_t done, void* context) {
     server->loop_.post([=] {
       work();
       if (done != nullptr) done(PMIX_SUCCESS, context);

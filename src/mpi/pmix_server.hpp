@@ -5,15 +5,15 @@
 #include <string>
 
 #include "base/result.hpp"
+#include "event/loop.hpp"
 #include "mpi/world.hpp"
-#include "net/loop.hpp"
 
 namespace spur::mpi {
 
 class PmixServer {
  public:
   // Both must outlive it.
-  PmixServer(net::Loop& loop, World& world) : loop_(loop), world_(world) {}
+  PmixServer(Loop& loop, World& world) : loop_(loop), world_(world) {}
   PmixServer(const PmixServer&) = delete;
   // Removes its folder, with whatever the ranks have left there.
   ~PmixServer();
@@ -29,7 +29,7 @@ class PmixServer {
 
   Result<std::uint16_t> own_port() const;
 
-  net::Loop& loop_;
+  Loop& loop_;
   World& world_;
   std::string folder_;
   bool started_ = false;

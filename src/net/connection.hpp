@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "base/fd.hpp"
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 
 namespace spur::net {
 

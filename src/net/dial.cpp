@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <variant>
 
+#include "event/worker.hpp"
 #include "net/channel.hpp"
 #include "net/greeting.hpp"
 #include "net/link.hpp"
 #include "net/munge.hpp"
 #include "net/socket.hpp"
-#include "net/worker.hpp"
 
 namespace spur::net {
 namespace {

@@ -43,9 +43,9 @@ std::optional<pb::Standing> standing_in(std::string_view frame) {
 
 LeaderLink::LeaderLink(Loop& loop, Plan plan, Handlers handlers)
     : plan_(std::move(plan)), handlers_(std::move(handlers)), head_start_(loop) {
-  for (std::size_t way = 0; way < plan_.ways.size(); ++way) lines_.emplace_back(loop);
+  for (std::size_t route = 0; route < plan_.routes.size(); ++route) lines_.emplace_back(loop);
   dial(0);
-  if (lines_.size() > 1) head_start_.after(plan_.head_start, [this] { try_every_way(); });
+  if (lines_.size() > 1) head_start_.after(plan_.head_start, [this] { try_every_route(); });
 }
 
 void LeaderLink::note_service() {
@@ -57,105 +57,105 @@ void LeaderLink::drop(const Error& why, Duration least_delay) {
 }
 
 void LeaderLink::dial_now() {
-  for (std::size_t way = 0; way < lines_.size(); ++way) {
-    if (!lines_[way].connection && !lines_[way].dialling) dial(way);
+  for (std::size_t route = 0; route < lines_.size(); ++route) {
+    if (!lines_[route].connection && !lines_[route].dialling) dial(route);
   }
 }
 
-void LeaderLink::try_every_way() {
-  for (std::size_t way = 0; way < lines_.size(); ++way) {
-    if (!lines_[way].tried) dial(way);
+void LeaderLink::try_every_route() {
+  for (std::size_t route = 0; route < lines_.size(); ++route) {
+    if (!lines_[route].tried) dial(route);
   }
 }
 
-void LeaderLink::dial(std::size_t way) {
-  Line& line = lines_[way];
+void LeaderLink::dial(std::size_t route) {
+  Line& line = lines_[route];
   line.tried = true;
   line.timer.cancel();
-  line.dialling = plan_.ways[way]([this, way](Result<Link> link) { arrived(way, std::move(link)); });
+  line.dialling = plan_.routes[route]([this, route](Result<Link> link) { arrived(route, std::move(link)); });
 }
 
-void LeaderLink::arrived(std::size_t way, Result<Link> link) {
-  Line& line = lines_[way];
+void LeaderLink::arrived(std::size_t route, Result<Link> link) {
+  Line& line = lines_[route];
   line.dialling.reset();
-  if (!link) return close(way, link.error());
+  if (!link) return close(route, link.error());
   line.connection = std::move(link->connection);
   line.unanswered = 0;
-  line.connection->start({.on_frame = [this, way](std::string_view frame) { read(way, frame); },
+  line.connection->start({.on_frame = [this, route](std::string_view frame) { read(route, frame); },
                           .on_close =
-                              [this, way](Closure /*closure*/) {
-                                close(way, {.code = Errc::kUnreachable, .message = "the connection was closed"});
+                              [this, route](Closure /*closure*/) {
+                                close(route, {.code = Errc::kUnreachable, .message = "the connection was closed"});
                               },
                           .on_drained = handlers_.on_drained});
-  const bool is_relay = way == 0 && link->peer.role == Role::kAgent;
-  if (in_use_ || (plan_.ask_first && !is_relay)) return ask(way);
+  const bool is_relay = route == 0 && link->peer.role == Role::kAgent;
+  if (in_use_ || (plan_.ask_first && !is_relay)) return ask(route);
   head_start_.cancel();
-  use(way, kUnknownEpoch);
+  use(route, kUnknownEpoch);
 }
 
-void LeaderLink::ask(std::size_t way) {
-  Line& line = lines_[way];
+void LeaderLink::ask(std::size_t route) {
+  Line& line = lines_[route];
   if (line.unanswered++ >= kMostUnansweredQuestions) {
-    return close(way, {.code = Errc::kUnreachable, .message = "it has stopped answering"});
+    return close(route, {.code = Errc::kUnreachable, .message = "it has stopped answering"});
   }
   line.connection->send_frame({});
-  line.timer.after(kBetweenQuestions, [this, way] { ask(way); });
+  line.timer.after(kBetweenQuestions, [this, route] { ask(route); });
 }
 
-void LeaderLink::read(std::size_t way, std::string_view frame) {
-  if (const std::optional<Error> refusal = refusal_in(frame)) return close(way, *refusal);
-  if (const std::optional<pb::Standing> standing = standing_in(frame)) return hear(way, *standing);
-  if (way == in_use_) handlers_.on_frame(frame);
+void LeaderLink::read(std::size_t route, std::string_view frame) {
+  if (const std::optional<Error> refusal = refusal_in(frame)) return close(route, *refusal);
+  if (const std::optional<pb::Standing> standing = standing_in(frame)) return hear(route, *standing);
+  if (route == in_use_) handlers_.on_frame(frame);
 }
 
-void LeaderLink::hear(std::size_t way, const pb::Standing& standing) {
-  Line& line = lines_[way];
+void LeaderLink::hear(std::size_t route, const pb::Standing& standing) {
+  Line& line = lines_[route];
   line.unanswered = 0;
   // Waiting on a connection costs such a controller less than being dialled again and again.
   plan_.ask_first = true;
-  const Status heeded = handlers_.on_standing ? handlers_.on_standing(way, standing, *line.connection) : Status{};
-  if (!heeded) return close(way, heeded.error());
+  const Status heeded = handlers_.on_standing ? handlers_.on_standing(route, standing, *line.connection) : Status{};
+  if (!heeded) return close(route, heeded.error());
   if (standing.leads()) {
-    if (!in_use_ || (way != *in_use_ && standing.epoch() > epoch_)) use(way, standing.epoch());
+    if (!in_use_ || (route != *in_use_ && standing.epoch() > epoch_)) use(route, standing.epoch());
     return;
   }
   const Error waiting{.code = Errc::kBusy, .message = standing.why_not()};
-  if (way == in_use_) return close(way, waiting);
+  if (route == in_use_) return close(route, waiting);
   line.delay = {};
-  handlers_.on_trouble(way, waiting);
-  try_every_way();
+  handlers_.on_trouble(route, waiting);
+  try_every_route();
 }
 
-void LeaderLink::use(std::size_t way, std::uint64_t epoch) {
-  lines_[way].timer.cancel();
+void LeaderLink::use(std::size_t route, std::uint64_t epoch) {
+  lines_[route].timer.cancel();
   const std::optional<std::size_t> deposed = std::exchange(in_use_, std::nullopt);
   if (deposed) handlers_.on_lost();
-  in_use_ = way;
+  in_use_ = route;
   epoch_ = epoch;
   if (deposed) close(*deposed, {.code = Errc::kBusy, .message = "another controller has taken over"});
   handlers_.on_link();
 }
 
-void LeaderLink::close(std::size_t way, const Error& why, Duration least_delay) {
-  Line& line = lines_[way];
+void LeaderLink::close(std::size_t route, const Error& why, Duration least_delay) {
+  Line& line = lines_[route];
   line.connection.reset();
-  if (way == in_use_) {
+  if (route == in_use_) {
     in_use_.reset();
     handlers_.on_lost();
     for (std::size_t other = 0; other < lines_.size(); ++other) {
       if (lines_[other].connection) {
         lines_[other].connection->send_frame({});
-      } else if (other != way && !lines_[other].dialling) {
+      } else if (other != route && !lines_[other].dialling) {
         dial(other);
       }
     }
   }
-  handlers_.on_trouble(way, why);
-  try_every_way();
+  handlers_.on_trouble(route, why);
+  try_every_route();
   // Quickly at first, so that a restart is hardly noticed, then slowly, so that a long outage draws no storm.
   const Duration slowest = in_use_ ? kSlowestRedialBesideALeader : plan_.slowest_redial;
   line.delay = why.code == Errc::kDenied ? slowest : std::clamp(line.delay * 5 / 4, kFirstRedial, slowest);
-  line.timer.after(std::max(line.delay, least_delay), [this, way] { dial(way); });
+  line.timer.after(std::max(line.delay, least_delay), [this, route] { dial(route); });
 }
 
 }  // namespace spur::net

@@ -15,7 +15,7 @@
 namespace spur::net {
 
 // One attempt to reach one controller.
-using Way = std::function<std::unique_ptr<Pending>(OnDialled)>;
+using Route = std::function<std::unique_ptr<Pending>(OnDialled)>;
 
 // The outcome of an attempt that is already at hand, delivered as that of any other.
 std::unique_ptr<Pending> arrive(Loop& loop, Result<Link> link, OnDialled done);
@@ -26,7 +26,7 @@ std::optional<pb::Standing> standing_in(std::string_view frame);
 class LeaderLink {
  public:
   struct Plan {
-    std::vector<Way> ways;
+    std::vector<Route> routes;
     // Else the first to answer is taken to lead. So is an agent on the first way, which finds the leader itself.
     bool ask_first = false;
     Duration head_start{0};  // Of the first way, unless it fails sooner.
@@ -40,9 +40,9 @@ class LeaderLink {
     Callback on_drained;  // Optional.
     Callback on_lost;
     // The code is kBusy for a controller that answers and does not lead.
-    std::function<void(std::size_t way, const Error&)> on_trouble;
+    std::function<void(std::size_t route, const Error&)> on_trouble;
     // Optional. After an error that connection is closed.
-    std::function<Status(std::size_t way, const pb::Standing&, Connection&)> on_standing;
+    std::function<Status(std::size_t route, const pb::Standing&, Connection&)> on_standing;
   };
 
   LeaderLink(Loop& loop, Plan plan, Handlers handlers);
@@ -67,14 +67,14 @@ class LeaderLink {
     Duration delay{};
   };
 
-  void dial(std::size_t way);
-  void try_every_way();
-  void arrived(std::size_t way, Result<Link> link);
-  void ask(std::size_t way);
-  void read(std::size_t way, std::string_view frame);
-  void hear(std::size_t way, const pb::Standing& standing);
-  void use(std::size_t way, std::uint64_t epoch);
-  void close(std::size_t way, const Error& why, Duration least_delay = {});
+  void dial(std::size_t route);
+  void try_every_route();
+  void arrived(std::size_t route, Result<Link> link);
+  void ask(std::size_t route);
+  void read(std::size_t route, std::string_view frame);
+  void hear(std::size_t route, const pb::Standing& standing);
+  void use(std::size_t route, std::uint64_t epoch);
+  void close(std::size_t route, const Error& why, Duration least_delay = {});
 
   Plan plan_;
   Handlers handlers_;

@@ -5,20 +5,20 @@
 #include <list>
 #include <unordered_map>
 
+#include "event/worker.hpp"
 #include "net/link.hpp"
+#include "net/pending_connection.hpp"
 #include "net/socket.hpp"
-#include "net/stranger.hpp"
-#include "net/worker.hpp"
 
 namespace spur::net {
 namespace {
 
 using Steady = std::chrono::steady_clock;
 
-constexpr std::size_t kMaxStrangers = 1024;
-constexpr Seconds kStrangerTime{10};
+constexpr std::size_t kMostPending = 1024;
+constexpr Seconds kPendingTime{10};
 // In a crowd a stranger makes way this soon. Not at once, or a herd of honest callers would only push each other out.
-constexpr Seconds kCrowdedStrangerTime{1};
+constexpr Seconds kCrowdedPendingTime{1};
 constexpr Duration kCrowdedRetry{100};
 constexpr int kAcceptsInOneTurn = 32;
 constexpr std::size_t kMungeThreads = 4;
@@ -53,10 +53,11 @@ class Allowances {
   std::unordered_map<uid_t, std::weak_ptr<Allowance>> by_user_;
 };
 
-// One listening socket. Each has its own strangers, so that noise on the network does not keep local commands out.
-class Door {
+// One listening socket. Each has its own pending connections, so that noise on the network does not keep local commands
+// out.
+class Acceptor {
  public:
-  Door(Loop& loop, const Admission& admission, Allowances& allowances, UniqueFd socket)
+  Acceptor(Loop& loop, const Admission& admission, Allowances& allowances, UniqueFd socket)
       : loop_(loop), admission_(admission), allowances_(allowances), socket_(std::move(socket)) {
     watch_.when_readable([this] { accept_some(); });
   }
@@ -65,12 +66,12 @@ class Door {
   struct Visit {
     Steady::time_point since = Steady::now();
     std::string address;
-    std::unique_ptr<Stranger> stranger;
+    std::unique_ptr<PendingConnection> pending;
   };
 
   void accept_some() {
     for (int turn = 0; turn < kAcceptsInOneTurn; ++turn) {
-      if (visits_.size() >= kMaxStrangers) return make_room();
+      if (visits_.size() >= kMostPending) return make_room();
       Address from;
       UniqueFd socket(::accept4(socket_.get(), from.get(), &from.size, SOCK_NONBLOCK | SOCK_CLOEXEC));
       if (socket) {
@@ -86,7 +87,7 @@ class Door {
   }
 
   void make_room() {
-    dismiss_older_than(kCrowdedStrangerTime);
+    dismiss_older_than(kCrowdedPendingTime);
     retry_.after(kCrowdedRetry, [this] { accept_some(); });
   }
 
@@ -96,10 +97,11 @@ class Door {
                             : Peer{.address = host_of(from), .own_address = own_host_of(socket.get())};
     if (!peer) return report({}, peer.error());
     const auto visit = visits_.insert(visits_.end(), {.address = peer->address});
-    auto stranger = Stranger::receive(loop_, admission_, munge_worker_, std::move(socket), std::move(*peer),
-                                      [this, visit](Result<Link> verdict) { conclude(visit, std::move(verdict)); });
-    if (!stranger) return conclude(visit, fail(stranger.error()));
-    visit->stranger = std::move(*stranger);
+    auto pending =
+        PendingConnection::receive(loop_, admission_, munge_worker_, std::move(socket), std::move(*peer),
+                                   [this, visit](Result<Link> verdict) { conclude(visit, std::move(verdict)); });
+    if (!pending) return conclude(visit, fail(pending.error()));
+    visit->pending = std::move(*pending);
     sweep_later();
   }
 
@@ -113,9 +115,9 @@ class Door {
 
   void sweep_later() {
     if (visits_.empty() || std::exchange(sweep_is_due_, true)) return;
-    sweep_.after(kStrangerTime / 2, [this] {
+    sweep_.after(kPendingTime / 2, [this] {
       sweep_is_due_ = false;
-      dismiss_older_than(kStrangerTime);
+      dismiss_older_than(kPendingTime);
       sweep_later();
     });
   }
@@ -142,9 +144,9 @@ class Door {
   std::list<Visit> visits_;  // The oldest first.
 };
 
-class Doors final : public Listener {
+class Acceptors final : public Listener {
  public:
-  Doors(Loop& loop, Admission admission, UniqueFd local)
+  Acceptors(Loop& loop, Admission admission, UniqueFd local)
       : loop_(loop),
         admission_(std::move(admission)),
         allowances_(admission_.most_per_user),
@@ -163,8 +165,8 @@ class Doors final : public Listener {
   Loop& loop_;
   Admission admission_;
   Allowances allowances_;
-  Door local_;
-  std::optional<Door> remote_;
+  Acceptor local_;
+  std::optional<Acceptor> remote_;
 };
 
 }  // namespace
@@ -172,7 +174,7 @@ class Doors final : public Listener {
 Result<std::unique_ptr<Listener>> listen(Loop& loop, Admission admission) {
   const bool local_only = admission.local_only;
   UniqueFd local = SPUR_TRY(listen_locally(admission.self, admission.port));
-  std::unique_ptr<Listener> listener = std::make_unique<Doors>(loop, std::move(admission), std::move(local));
+  std::unique_ptr<Listener> listener = std::make_unique<Acceptors>(loop, std::move(admission), std::move(local));
   if (!local_only) SPUR_CHECK(listener->open_port());
   return listener;
 }

@@ -40,7 +40,7 @@ std::vector<std::string> expand_programs(const google::protobuf::RepeatedPtrFiel
   return programs;
 }
 
-Hook::Hook(net::Loop& loop, Plan plan, OnEnd on_end)
+Hook::Hook(Loop& loop, Plan plan, OnEnd on_end)
     : loop_(loop), plan_(std::move(plan)), on_end_(std::move(on_end)), start_timer_(loop), deadline_(loop) {
   start_timer_.after({}, [this] { run_next(); });
   if (plan_.timeout.count() == 0) return;

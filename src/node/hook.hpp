@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/process.hpp"
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 #include "proto/site.pb.h"
 
 namespace spur {
@@ -32,7 +32,7 @@ class Hook {
   using OnEnd = std::function<void(const Status&)>;
 
   // `on_end` is called once, from the loop, and may destroy the hook.
-  Hook(net::Loop& loop, Plan plan, OnEnd on_end);
+  Hook(Loop& loop, Plan plan, OnEnd on_end);
   Hook(const Hook&) = delete;
   // Kills the program that is running.
   ~Hook();
@@ -44,16 +44,16 @@ class Hook {
   void kill_group() const;
   void finish(const Status& outcome);
 
-  net::Loop& loop_;
+  Loop& loop_;
   const Plan plan_;
   OnEnd on_end_;
   std::size_t next_ = 0;
   bool timed_out_ = false;
   UniqueFd output_;
   std::optional<Process> process_;
-  std::optional<net::Watch> watch_;
-  net::Timer start_timer_;
-  net::Timer deadline_;
+  std::optional<Watch> watch_;
+  Timer start_timer_;
+  Timer deadline_;
 };
 
 }  // namespace spur

@@ -23,7 +23,7 @@ struct LogReaderLink {
   std::unique_ptr<net::Connection> connection;  // It awaits a ReadLog.
 };
 
-inline Result<LogReaderLink> start_log_reader(net::Loop& loop, pb::LogOffer offer) {
+inline Result<LogReaderLink> start_log_reader(Loop& loop, pb::LogOffer offer) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     return fail_errno("socketpair");

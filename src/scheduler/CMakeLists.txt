@@ -1,6 +1,13 @@
 spur_library(spur_scheduler
-  SOURCES booking.cpp census.cpp claim.cpp demand.cpp forecast.cpp gate.cpp horizon.cpp license_pool.cpp
-          limit_reasons.cpp load.cpp locality.cpp machines.cpp misfit.cpp node_fit.cpp offers.cpp openings.cpp pass.cpp
-          placement.cpp preemption.cpp priority.cpp queue.cpp quotas.cpp room.cpp scheduler.cpp shape.cpp sieve.cpp
-          socket_binding.cpp step_layout.cpp step_share.cpp stranding.cpp timeline.cpp vacancies.cpp
+  SOURCES forecast.cpp pass.cpp scheduler.cpp
+          backfill/earliest_start.cpp backfill/horizon.cpp backfill/reservation.cpp backfill/timeline.cpp
+          backfill/vacancies.cpp
+          limits/assoc_limits.cpp limits/license_pool.cpp limits/limit_reasons.cpp limits/limits.cpp
+          limits/tres_charge.cpp
+          placement/demand.cpp placement/load.cpp placement/locality.cpp placement/misfit.cpp placement/node_fit.cpp
+          placement/node_index.cpp placement/offers.cpp placement/placement.cpp placement/room.cpp
+          placement/sched_nodes.cpp placement/socket_binding.cpp placement/stranding.cpp
+          preemption/preemption.cpp
+          queue/fit_index.cpp queue/priority.cpp queue/queue.cpp queue/shape.cpp
+          steps/step_layout.cpp steps/step_share.cpp
   USES spur_accounts spur_syntax)

@@ -10,87 +10,86 @@ constexpr std::size_t kForecastDepth = 100;
 
 }  // namespace
 
-std::string_view Scheduler::why_nodes_are_unavailable(const Line& line, Time now) const {
-  const Period run = line.shape.shortest_run(now);
-  const auto is_maintenance = [&](const Booking& booking) {
-    return booking.maintenance && booking.period.overlaps(run);
+Reason Scheduler::why_nodes_are_unavailable(const ShapeQueue& shape_queue, Time now) const {
+  const Period run = shape_queue.shape.shortest_run(now);
+  const auto is_maintenance = [&](const Reservation& reservation) {
+    return reservation.maintenance && reservation.period.overlaps(run);
   };
-  const auto is_another = [&](const Booking& booking) {
-    return booking.name != line.shape.terms().reservation && booking.period.overlaps(run);
+  const auto is_another = [&](const Reservation& reservation) {
+    return reservation.name != shape_queue.shape.terms().reservation && reservation.period.overlaps(run);
   };
-  std::string_view reason = "ReqNodeNotAvail";
-  for (const NodeId node : *line.shape.components.front().eligible) {
-    const std::vector<Booking>& bookings = machines_[number(node)].bookings;
-    if (std::any_of(bookings.begin(), bookings.end(), is_maintenance))
-      return "ReqNodeNotAvail, Reserved for maintenance";
-    if (std::any_of(bookings.begin(), bookings.end(), is_another))
-      reason = "ReqNodeNotAvail, May be reserved for other job";
+  Reason reason = Reason::kReqNodeNotAvail;
+  for (const NodeId node : *shape_queue.shape.components.front().eligible) {
+    const std::vector<Reservation>& reservations = sched_nodes_[number(node)].reservations;
+    if (std::any_of(reservations.begin(), reservations.end(), is_maintenance)) return Reason::kNodesInMaintenance;
+    if (std::any_of(reservations.begin(), reservations.end(), is_another)) reason = Reason::kNodesReserved;
   }
   return reason;
 }
 
-const Breach* Scheduler::bar_of(Line& line, Time now) {
-  const Breach* breach = breach_of(line, now);
-  return breach == nullptr && line.breach_as_placed ? &*line.breach_as_placed : breach;
+const LimitViolation* Scheduler::bar_of(ShapeQueue& shape_queue, Time now) {
+  const LimitViolation* violation = violation_of(shape_queue, now);
+  return violation == nullptr && shape_queue.violation_as_placed ? &*shape_queue.violation_as_placed : violation;
 }
 
 // Among the jobs that nothing but a lack of room keeps waiting. It goes no further down the queue than it has to.
-bool Scheduler::is_first_in_lane(JobId job, const Line& line, Time now) {
-  if (const std::uint64_t version = version_ + gate_.version(); std::exchange(first_in_version_, version) != version) {
+bool Scheduler::is_first_in_lane(JobId job, const ShapeQueue& shape_queue, Time now) {
+  if (const std::uint64_t version = version_ + limits_.version();
+      std::exchange(first_in_version_, version) != version) {
     first_in_.clear();
     first_in_cursor_.reset();
   }
   const Queue::Heads& heads = queue_.heads();
-  while (!first_in_.contains(line.lane)) {
+  while (!first_in_.contains(shape_queue.lane)) {
     const auto head = first_in_cursor_ ? heads.upper_bound(*first_in_cursor_) : heads.begin();
     if (head == heads.end()) return true;
     first_in_cursor_ = head->first;
-    Line& next = *head->second;
+    ShapeQueue& next = *head->second;
     if (!first_in_.contains(next.lane) && bar_of(next, now) == nullptr && could_run(next, now))
       first_in_.emplace(next.lane, next.jobs.begin()->job);
   }
-  return first_in_.at(line.lane) == job;
+  return first_in_.at(shape_queue.lane) == job;
 }
 
 std::string_view Scheduler::why_waiting(JobId job, Time now) {
   // Of a job with several partitions, the reason that is nearest to a start.
-  const std::vector<LineRef>& lines = queue_.find(job)->lines;
+  const std::vector<ShapeQueueRef>& shape_queues = queue_.find(job)->shape_queues;
   std::string_view reason;
-  for (const LineRef& line : lines) {
-    if (const Breach* breach = bar_of(*line, now)) {
-      if (reason.empty()) reason = breach->reason;
-    } else if (could_run(*line, now)) {
-      if (is_first_in_lane(job, *line, now)) return "Resources";
-      reason = "Priority";
+  for (const ShapeQueueRef& shape_queue : shape_queues) {
+    if (const LimitViolation* violation = bar_of(*shape_queue, now)) {
+      if (reason.empty()) reason = violation->reason;
+    } else if (could_run(*shape_queue, now)) {
+      if (is_first_in_lane(job, *shape_queue, now)) return reason_name(Reason::kResources);
+      reason = reason_name(Reason::kPriority);
     }
   }
   if (!reason.empty()) return reason;
-  Line& line = *lines.front();
-  if (line.unavailable.empty()) line.unavailable = why_nodes_are_unavailable(line, now);
-  return line.unavailable;
+  ShapeQueue& shape_queue = *shape_queues.front();
+  if (!shape_queue.unavailable) shape_queue.unavailable = why_nodes_are_unavailable(shape_queue, now);
+  return reason_name(*shape_queue.unavailable);
 }
 
 const Scheduler::Plan& Scheduler::plan(Time now) {
   if (plan_ && plan_->version == version_ && now - plan_->made < Seconds{1}) return *plan_;
-  plan_.emplace(Plan{.version = version_, .made = now, .timeline = Timeline(machines_, policy_, now)});
-  std::map<Place, const Line*> next;
+  plan_.emplace(Plan{.version = version_, .made = now, .timeline = Timeline(sched_nodes_, policy_, now)});
+  std::map<Place, const ShapeQueue*> next;
   for (auto head = queue_.heads().begin(); head != queue_.heads().end() && next.size() < kForecastDepth; ++head) {
-    if (breach_of(*head->second, now) == nullptr) next.emplace(head->first, head->second.get());
+    if (violation_of(*head->second, now) == nullptr) next.emplace(head->first, head->second.get());
   }
   std::size_t work = 0;
   while (!next.empty() && plan_->slots.size() < kForecastDepth && work < kRoundBudget) {
     const Rank rank = next.begin()->first.rank;
-    const Line& line = *next.begin()->second;
+    const ShapeQueue& shape_queue = *next.begin()->second;
     next.erase(next.begin());
     if (!plan_->slots.contains(rank.job)) {
-      work += kWorkOfReservation * line.shape.effort();
-      std::optional<Slot> slot = plan_->timeline.earliest(line.shape);
+      work += kWorkOfReservation * shape_queue.shape.effort();
+      std::optional<Slot> slot = plan_->timeline.earliest(shape_queue.shape);
       if (!slot) continue;
       plan_->timeline.reserve(*slot);
       plan_->slots.emplace(rank.job, std::move(*slot));
     }
-    if (const auto after = line.jobs.upper_bound(rank); after != line.jobs.end())
-      next.emplace(queue_.place_of(line, *after), &line);
+    if (const auto after = shape_queue.jobs.upper_bound(rank); after != shape_queue.jobs.end())
+      next.emplace(queue_.place_of(shape_queue, *after), &shape_queue);
   }
   return *plan_;
 }
@@ -104,26 +103,27 @@ const Slot* Scheduler::forecast(JobId job, Time now) {
 std::optional<Slot> Scheduler::forecast(const Shape& shape, Time now) { return plan(now).timeline.earliest(shape); }
 
 Scheduler::Pass& Scheduler::pass_up_to(std::optional<JobId> job, Time now) {
-  const std::tuple basis{version_ + gate_.version(), now, job};
+  const std::tuple basis{version_ + limits_.version(), now, job};
   if (trial_ && trial_->basis == basis) return trial_->pass;
   Pass& pass = trial_.emplace(Trial{.basis = basis}).pass;
   const Queue::Entry* entry = job ? queue_.find(*job) : nullptr;
   const std::optional<Place> own =
-      entry != nullptr ? std::optional(queue_.place_of(*entry->lines.front(), entry->rank)) : std::nullopt;
-  for (const auto& [place, line] : queue_.heads()) {
+      entry != nullptr ? std::optional(queue_.place_of(*entry->shape_queues.front(), entry->rank)) : std::nullopt;
+  for (const auto& [place, shape_queue] : queue_.heads()) {
     if ((own && place >= *own) || ++pass.work >= kRoundBudget) break;
-    if (line->jobs.begin()->job != job && breach_of(*line, now) == nullptr && !line->breach_as_placed)
-      note_blocked(line, pass, now);
+    if (shape_queue->jobs.begin()->job != job && violation_of(*shape_queue, now) == nullptr &&
+        !shape_queue->violation_as_placed)
+      note_blocked(shape_queue, pass, now);
   }
   return pass;
 }
 
 std::optional<Slot> Scheduler::would_start_now(const Shape& shape, Time now, std::optional<JobId> in_place_of) {
-  Line line{.shape = shape, .lane = shape.lane()};
+  ShapeQueue shape_queue{.shape = shape, .lane = shape.lane()};
   Pass& pass = pass_up_to(in_place_of, now);
-  if (breach_of(line, now) != nullptr || (!policy_.backfill && pass.blocked_in.contains(line.lane)))
+  if (violation_of(shape_queue, now) != nullptr || (!policy_.backfill && pass.blocked_in.contains(shape_queue.lane)))
     return std::nullopt;
-  return find_permitted_slot(line, pass, now);
+  return find_permitted_slot(shape_queue, pass, now);
 }
 
 }  // namespace spur

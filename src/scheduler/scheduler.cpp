@@ -3,13 +3,13 @@
 
 namespace spur {
 
-Scheduler::Scheduler(const Policy& policy, const Directory& directory, const Ledger& ledger)
+Scheduler::Scheduler(const Policy& policy, const AssocTable& assoc_table, const UsageTable& usage_table)
     : policy_(policy),
-      machines_(policy),
-      gate_(policy, directory, ledger),
-      priorities_(policy.priority, directory, ledger),
-      pecking_order_(policy.preemption, directory),
-      queue_(priorities_, pecking_order_) {}
+      sched_nodes_(policy),
+      limits_(policy, assoc_table, usage_table),
+      priorities_(policy.priority, assoc_table, usage_table),
+      preempt_order_(policy.preemption, assoc_table),
+      queue_(priorities_, preempt_order_) {}
 
 void Scheduler::note_change(bool more_room) {
   ++version_;
@@ -19,28 +19,28 @@ void Scheduler::note_change(bool more_room) {
   changed_ = true;
 }
 
-void Scheduler::describe(NodeId node, MachineTraits traits) { machines_.describe(node, std::move(traits)); }
+void Scheduler::describe(NodeId node, NodeTraits traits) { sched_nodes_.describe(node, std::move(traits)); }
 
 void Scheduler::set_in_service(NodeId node, bool in_service) {
-  if (!machines_.set_in_service(node, in_service)) return;
+  if (!sched_nodes_.set_in_service(node, in_service)) return;
   ++service_version_;
   note_change(true);
 }
 
 void Scheduler::fence_gpus(NodeId node, const pb::GpuFaults& faults) {
-  machines_.fence(node, faults);
+  sched_nodes_.fence(node, faults);
   ++service_version_;
   note_change(true);
 }
 
-void Scheduler::occupy(JobId job, NodeId node, Holding holding) {
-  const bool replaces = machines_[number(node)].holdings.contains(job);
-  machines_.occupy(job, node, std::move(holding));
+void Scheduler::occupy(JobId job, NodeId node, RunningAlloc holding) {
+  const bool replaces = sched_nodes_[number(node)].holdings.contains(job);
+  sched_nodes_.occupy(job, node, std::move(holding));
   note_change(replaces);
 }
 
 void Scheduler::vacate(JobId job, NodeId node) {
-  if (machines_.vacate(job, node)) note_change(true);
+  if (sched_nodes_.vacate(job, node)) note_change(true);
 }
 
 void Scheduler::clear_queue() {
@@ -49,13 +49,13 @@ void Scheduler::clear_queue() {
   note_change(true);
 }
 
-void Scheduler::survey(std::span<const Pool> pools, const std::vector<Booking>& bookings, Time now) {
+void Scheduler::survey(std::span<const Partition> partitions, const std::vector<Reservation>& reservations, Time now) {
   SPUR_ASSERT(queue_.heads().empty());
-  machines_.survey(pools, bookings);
-  has_bookings_ = !bookings.empty();
-  gate_.reset(bookings);
-  pecking_order_.survey(pools);
-  priorities_.survey(pools, machines_);
+  sched_nodes_.survey(partitions, reservations);
+  has_reservations_ = !reservations.empty();
+  limits_.reset(reservations);
+  preempt_order_.survey(partitions);
+  priorities_.survey(partitions, sched_nodes_);
   priorities_.advance(now);
 }
 
@@ -66,15 +66,16 @@ void Scheduler::reorder(Time now) {
     queue_.reorder();
     changed_ = true;
   }
-  if (gate_.in_use()) gate_.note_passing_time();
-  if (has_bookings_) ++service_version_;  // They have come nearer.
+  if (limits_.in_use()) limits_.note_passing_time();
+  if (has_reservations_) ++service_version_;  // They have come nearer.
   note_change(false);
 }
 
 void Scheduler::enqueue(Queue::Entry entry) {
-  // Behind the head of a line, a job changes nothing that a pass would find, unless it may preempt.
-  for (const LineRef& line : entry.lines) changed_ |= pecking_order_.can_preempt_any(line->shape);
-  if (!is_queued(entry.rank.job)) machines_.note_request(entry.lines.front()->shape.components.front().want);
+  // Behind the head of a shape queue, a job changes nothing that a pass would find, unless it may preempt.
+  for (const ShapeQueueRef& shape_queue : entry.shape_queues)
+    changed_ |= preempt_order_.can_preempt_any(shape_queue->shape);
+  if (!is_queued(entry.rank.job)) sched_nodes_.note_request(entry.shape_queues.front()->shape.components.front().want);
   changed_ |= queue_.add(std::move(entry));
   note_change(false);
 }

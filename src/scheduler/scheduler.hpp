@@ -14,8 +14,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "scheduler/gate.hpp"
-#include "scheduler/queue.hpp"
+#include "scheduler/limits/limits.hpp"
+#include "scheduler/queue/queue.hpp"
 
 namespace spur {
 
@@ -38,29 +38,29 @@ class Scheduler {
     bool made_reservations = false;
   };
 
-  Scheduler(const Policy& policy, const Directory& directory, const Ledger& ledger);
+  Scheduler(const Policy& policy, const AssocTable& assoc_table, const UsageTable& usage_table);
 
-  const Machines& machines() const { return machines_; }
+  const SchedNodes& sched_nodes() const { return sched_nodes_; }
   // Adds the node if its id is the next one. Follow up with clear_queue() and survey().
-  void describe(NodeId node, MachineTraits traits);
+  void describe(NodeId node, NodeTraits traits);
   void set_in_service(NodeId node, bool in_service);
   // In place of those that were fenced before.
   void fence_gpus(NodeId node, const pb::GpuFaults& faults);
   // Replaces what the job held on that node.
-  void occupy(JobId job, NodeId node, Holding holding);
+  void occupy(JobId job, NodeId node, RunningAlloc holding);
   void vacate(JobId job, NodeId node);
 
   void clear_queue();
   // With the queue cleared, after the site or its accounts have changed. The gate must then count every job again.
-  void survey(std::span<const Pool> pools, const std::vector<Booking>& bookings, Time now);
+  void survey(std::span<const Partition> partitions, const std::vector<Reservation>& reservations, Time now);
   // Takes note of new usage, and of the time that has passed.
   void reorder(Time now);
-  Gate& gate() { return gate_; }
-  const Gate& gate() const { return gate_; }
+  Limits& limits() { return limits_; }
+  const Limits& limits() const { return limits_; }
   const Priorities& priorities() const { return priorities_; }
 
-  Result<LineRef> line_for(const Ask& ask) { return queue_.line_for(ask, machines_, policy_); }
-  // In a line for each partition that it may use, in place of any earlier entry.
+  Result<ShapeQueueRef> shape_queue_for(const Ask& ask) { return queue_.shape_queue_for(ask, sched_nodes_, policy_); }
+  // In a shape queue for each partition that it may use, in place of any earlier entry.
   void enqueue(Queue::Entry entry);
   void dequeue(JobId job);
   const Queue& queue() const { return queue_; }
@@ -71,13 +71,13 @@ class Scheduler {
   // is spent.
   std::optional<Decision> decide(Time now);
   // Whether another round could do something.
-  bool has_work() const { return changed_ || pass_.has_value() || gate_seen_ != gate_.version(); }
+  bool has_work() const { return changed_ || pass_.has_value() || limits_seen_ != limits_.version(); }
   // Since the last call.
   Effort take_effort() { return std::exchange(effort_, {}); }
 
   // These are for a job that is in the queue. The first gives Slurm's word for it.
   std::string_view why_waiting(JobId job, Time now);
-  // Known for the first jobs in line only.
+  // Known for the first jobs in shape queue only.
   const Slot* forecast(JobId job, Time now);
   // For a job that would join the end of the queue.
   std::optional<Slot> forecast(const Shape& shape, Time now);
@@ -92,27 +92,27 @@ class Scheduler {
   // Room that is being made for a job, and that nobody else may take meanwhile.
   struct Promise {
     Slot slot;
-    std::vector<Claim> claims;
+    std::vector<TresCharge> claims;
   };
 
-  // A line that was still getting its victims when a round's budget ran out.
-  struct UnfinishedLine {
-    LineRef line;
+  // A shape queue that was still getting its victims when a round's budget ran out.
+  struct UnfinishedQueue {
+    ShapeQueueRef shape_queue;
     std::uint64_t served = 0;  // So many of its jobs have their promise.
   };
 
   // One walk down the queue, which may take several rounds.
   struct Pass {
     std::optional<Place> cursor;
-    std::vector<LineRef> blocked;
+    std::vector<ShapeQueueRef> blocked;
     std::map<std::string, std::uint32_t> blocked_in;  // By lane.
     // Reservations cost far more than finding that nothing fits, so they wait until something does.
     std::optional<Timeline> timeline;
     std::size_t reserved = 0;
     std::vector<Promise> promises;
-    std::optional<UnfinishedLine> unfinished;
+    std::optional<UnfinishedQueue> unfinished;
     std::size_t work = 0;
-    std::map<Rivals, Vacancies> vacancies;  // Since the last start or reservation.
+    std::map<BackfillGroup, Vacancies> vacancies;  // Since the last start or reservation.
   };
 
   struct Plan {
@@ -132,36 +132,36 @@ class Scheduler {
   void end_pass();
 
   Queue::Heads::const_iterator next_head(Pass& pass, Time now) const;
-  const Vacancies* vacancies_for(const Rivals& rivals, Pass& pass, Time now) const;
-  std::optional<Decision> consider(const LineRef& line, Pass& pass, Time now);
-  const Breach* breach_of(Line& line, Time now);
+  const Vacancies* vacancies_for(const BackfillGroup& backfill_group, Pass& pass, Time now) const;
+  std::optional<Decision> consider(const ShapeQueueRef& shape_queue, Pass& pass, Time now);
+  const LimitViolation* violation_of(ShapeQueue& shape_queue, Time now);
   std::optional<Slot> find_slot(const Shape& shape, Pass& pass, Time now, bool& has_room);
-  std::optional<Slot> find_permitted_slot(Line& line, Pass& pass, Time now);
-  std::optional<Decision> make_way(const LineRef& line, Pass& pass, Time now, std::uint64_t served = 0);
-  bool choose_victims(const LineRef& line, Pass& pass, Time now, std::uint64_t served, Decision& decision);
+  std::optional<Slot> find_permitted_slot(ShapeQueue& shape_queue, Pass& pass, Time now);
+  std::optional<Decision> make_way(const ShapeQueueRef& shape_queue, Pass& pass, Time now, std::uint64_t served = 0);
+  bool choose_victims(const ShapeQueueRef& shape_queue, Pass& pass, Time now, std::uint64_t served, Decision& decision);
   Timeline& timeline_of(Pass& pass, Time now);
-  Start start_of(const Line& line, const Pass& pass, Slot slot) const;
-  void note_blocked(const LineRef& line, Pass& pass, Time now);
-  bool could_run(Line& line, Time now);
+  Start start_of(const ShapeQueue& shape_queue, const Pass& pass, Slot slot) const;
+  void note_blocked(const ShapeQueueRef& shape_queue, Pass& pass, Time now);
+  bool could_run(ShapeQueue& shape_queue, Time now);
 
-  bool is_first_in_lane(JobId job, const Line& line, Time now);
-  const Breach* bar_of(Line& line, Time now);
-  std::string_view why_nodes_are_unavailable(const Line& line, Time now) const;
+  bool is_first_in_lane(JobId job, const ShapeQueue& shape_queue, Time now);
+  const LimitViolation* bar_of(ShapeQueue& shape_queue, Time now);
+  Reason why_nodes_are_unavailable(const ShapeQueue& shape_queue, Time now) const;
   const Plan& plan(Time now);
   Pass& pass_up_to(std::optional<JobId> job, Time now);
 
   const Policy& policy_;
-  Machines machines_;
-  Gate gate_;
+  SchedNodes sched_nodes_;
+  Limits limits_;
   Priorities priorities_;
-  PeckingOrder pecking_order_;
+  PreemptOrder preempt_order_;
   Queue queue_;
-  bool has_bookings_ = false;
+  bool has_reservations_ = false;
 
   bool changed_ = false;  // Since the present pass began.
-  std::uint64_t gate_seen_ = gate_.version();
+  std::uint64_t limits_seen_ = limits_.version();
   std::optional<Pass> pass_;
-  std::vector<LineRef> barred_as_placed_;  // Since the last pass began.
+  std::vector<ShapeQueueRef> barred_as_placed_;  // Since the last pass began.
   Effort effort_{};
   // These count changes, so that what was worked out before one is known to be stale.
   std::uint64_t version_ = 1;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "scheduler/demand.hpp"
+#include "scheduler/placement/demand.hpp"
 
 namespace spur::simulate {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "cli/screen/progress_line.hpp"
 #include "cli/simulate/options.hpp"
+#include "cli/terminal/progress_line.hpp"
 #include "config/site_files.hpp"
 #include "simulate/replay.hpp"
 #include "simulate/report.hpp"

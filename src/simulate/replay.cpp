@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "accounts/directory.hpp"
+#include "accounts/assoc_table.hpp"
 #include "config/hardware.hpp"
 #include "model/job_state.hpp"
 #include "model/limits.hpp"

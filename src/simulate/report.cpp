@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "cli/screen/grid.hpp"
+#include "cli/terminal/grid.hpp"
 #include "simulate/summary.hpp"
 #include "syntax/times.hpp"
 

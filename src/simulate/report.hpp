@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/screen/screen.hpp"
+#include "cli/terminal/screen.hpp"
 #include "simulate/outcome.hpp"
 #include "simulate/trace.hpp"
 

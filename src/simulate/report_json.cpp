@@ -1,16 +1,16 @@
 // The second half of report.hpp.
 #include <cmath>
 
-#include "cli/views/json/json_object.hpp"
 #include "simulate/report.hpp"
 #include "simulate/summary.hpp"
 #include "syntax/times.hpp"
+#include "views/json/json_object.hpp"
 
 namespace spur::simulate {
 namespace {
 
-cli::JsonObject object_for(const Group& group) {
-  cli::JsonObject object;
+JsonObject object_for(const Group& group) {
+  JsonObject object;
   object.text("name", group.name);
   object.number("jobs", group.jobs);
   object.number("started", group.started);
@@ -29,8 +29,8 @@ cli::JsonObject object_for(const Group& group) {
   return object;
 }
 
-cli::JsonObject object_for(const std::pair<const std::string, Refusal>& refused) {
-  cli::JsonObject object;
+JsonObject object_for(const std::pair<const std::string, Refusal>& refused) {
+  JsonObject object;
   object.text("message", refused.first);
   object.number("jobs", refused.second.jobs);
   object.text("first_job", refused.second.first_job);
@@ -38,16 +38,16 @@ cli::JsonObject object_for(const std::pair<const std::string, Refusal>& refused)
   return object;
 }
 
-cli::JsonObject object_for(const std::pair<const std::string, std::size_t>& waiting) {
-  cli::JsonObject object;
+JsonObject object_for(const std::pair<const std::string, std::size_t>& waiting) {
+  JsonObject object;
   object.text("reason", waiting.first);
   object.number("jobs", waiting.second);
   return object;
 }
 
 template <class Items>
-std::vector<cli::JsonObject> objects_for(const Items& items) {
-  std::vector<cli::JsonObject> objects;
+std::vector<JsonObject> objects_for(const Items& items) {
+  std::vector<JsonObject> objects;
   objects.reserve(items.size());
   for (const auto& item : items) objects.push_back(object_for(item));
   return objects;
@@ -57,7 +57,7 @@ std::vector<cli::JsonObject> objects_for(const Items& items) {
 
 std::string summary_json(const Trace& trace, const Outcome& outcome) {
   const Summary summary = summarise(trace, outcome);
-  cli::JsonObject document;
+  JsonObject document;
   document.text("from", format_date(outcome.from));
   document.text("until", format_date(outcome.until));
   document.number("never_ran", trace.never_ran);
@@ -72,11 +72,11 @@ std::string summary_json(const Trace& trace, const Outcome& outcome) {
 }
 
 std::string jobs_json(const Trace& trace, const Outcome& outcome) {
-  std::vector<cli::JsonObject> rows;
+  std::vector<JsonObject> rows;
   for (std::size_t index = 0; index < outcome.jobs.size(); ++index) {
     const JobOutcome& job = outcome.jobs[index];
     if (!job.start) continue;
-    cli::JsonObject& row = rows.emplace_back();
+    JsonObject& row = rows.emplace_back();
     row.text("id", trace.jobs[index].id);
     row.text("submit", format_date(trace.jobs[index].submitted));
     row.text("start", format_date(*job.start));
@@ -84,7 +84,7 @@ std::string jobs_json(const Trace& trace, const Outcome& outcome) {
     row.text("nodes", job.nodes);
     row.text("gpu_indexes", job.gpu_indexes);
   }
-  cli::JsonObject document;
+  JsonObject document;
   document.objects("jobs", std::move(rows));
   return document.dump() + '\n';
 }

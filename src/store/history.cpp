@@ -124,7 +124,7 @@ Result<RunPage> find_candidates(Database& database, const pb::JobFilter& filter,
   if (!filter.jobs().empty()) return find_by_id(database, filter, cursor);
   period.uids.assign(filter.uids().begin(), filter.uids().end());
   if (period.uids.size() > kMostUsersByIndex) period.uids.clear();
-  return search_shelves(database, period, cursor);
+  return search_buckets(database, period, cursor);
 }
 
 Status read_history(Database& database, const pb::ListHistory& query, pb::JobList& page) {

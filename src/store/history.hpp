@@ -2,7 +2,7 @@
 #pragma once
 
 #include "proto/client.pb.h"
-#include "store/shelves.hpp"
+#include "store/time_buckets.hpp"
 
 namespace spur::sql {
 

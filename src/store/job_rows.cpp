@@ -5,7 +5,7 @@
 #include "store/history_filter.hpp"
 #include "store/latest.hpp"
 #include "store/schema.hpp"
-#include "store/shelves.hpp"
+#include "store/time_buckets.hpp"
 #include "syntax/hostlist.hpp"
 
 namespace spur::sql {
@@ -31,11 +31,11 @@ std::string_view gpu_type_in(const TresCounts& counts) {
 }
 
 void add_job_row(Rows& rows, const pb::JobRecord& job) {
-  const bool is_over = has_ended(job.state()) && !is_completing(job);
+  const bool is_over = is_finished(job);
   const pb::JobSpec& spec = job.spec();
   const TresCounts counts = job.nodes().empty() ? requested_counts(job) : allocated_counts(job);
   rows.add({key_of(job),
-            is_over ? shelf_of(job.submit_time(), job.end_time()) : kLiveShelf,
+            is_over ? bucket_of(job.submit_time(), job.end_time()) : kLiveBucket,
             job.id(),
             job.attempt(),
             family_of(job),

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "base/replace_file.hpp"
 #include "base/sync.hpp"
 #include "config/key_file.hpp"
 #include "store/copy.hpp"

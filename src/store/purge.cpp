@@ -1,7 +1,7 @@
 #include "store/purge.hpp"
 
 #include "store/schema.hpp"
-#include "store/shelves.hpp"
+#include "store/time_buckets.hpp"
 
 namespace spur::sql {
 namespace {
@@ -25,7 +25,7 @@ Status drop_jobs(Database& writer, Payloads& payloads, Keys runs) {
 }  // namespace
 
 Status find_purgeable(Database& reader, const Purge& purge, Purgeable& found) {
-  const RunPage page = SPUR_TRY(search_shelves(reader, {.ended_by = to_epoch(purge.before) - 1}, purge.cursor));
+  const RunPage page = SPUR_TRY(search_buckets(reader, {.ended_by = to_epoch(purge.before) - 1}, purge.cursor));
   found.next = page.next();
   if (purge.only_steps) {
     found.runs =

@@ -5,8 +5,8 @@
 #include "store/latest.hpp"
 #include "store/receipts.hpp"
 #include "store/schema.hpp"
-#include "store/shelves.hpp"
 #include "store/site_history.hpp"
+#include "store/time_buckets.hpp"
 
 namespace spur::sql {
 namespace {
@@ -90,7 +90,7 @@ Status read_last_attempts(Database& database, Keys runs, pb::Records& live) {
 Status read_live_jobs(Database& database, std::int64_t ended_since, pb::Records& live) {
   std::uint64_t cursor = 0;
   do {
-    const RunPage page = SPUR_TRY(search_shelves(database, {.ended_from = ended_since}, cursor));
+    const RunPage page = SPUR_TRY(search_buckets(database, {.ended_from = ended_since}, cursor));
     SPUR_CHECK(read_last_attempts(database, page.runs(), live));
     cursor = page.next();
   } while (cursor != 0);

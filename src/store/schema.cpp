@@ -10,7 +10,7 @@ namespace {
 // Entry n takes a store from format n to n + 1. Once released an entry never changes: add another, and a fixture.
 //
 // A record is a message of proto/, whole, and is all that Spur reads. The columns beside it pick rows out, or are for
-// the site's own queries: docs/history.md describes them. Each index is another page to write in a commit.
+// the site's own queries: docs/admin/history.md describes them. Each index is another page to write in a commit.
 constexpr std::array<Sql, kFormat> kMigrations{
     Sql{R"(
   CREATE TABLE cluster (store_id BLOB NOT NULL, counters BLOB NOT NULL, history_start INTEGER) STRICT;

@@ -56,12 +56,12 @@ class Store {
 };
 
 // Who folds SQLite's log into its database. In the background that holds no commit up, but needs a thread.
-enum class Folding { kInCommits, kInBackground };
+enum class Checkpointing { kInCommits, kInBackground };
 
 // The store in an existing folder, made if there is none. It is locked against a second controller for as long as it
 // is open. One that is damaged, or from a newer Spur, is refused and left as it was.
 Result<std::unique_ptr<Store>> open_sqlite_store(const std::filesystem::path& folder,
-                                                 Folding folding = Folding::kInCommits);
+                                                 Checkpointing checkpointing = Checkpointing::kInCommits);
 
 // Not one that has been moved away.
 bool has_sqlite_store(const std::filesystem::path& folder);

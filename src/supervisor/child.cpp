@@ -247,7 +247,7 @@ void become_job_process(const ChildSetup& setup) {
   carry_out(setup);
 }
 
-void become_job_processes(std::span<const ChildSetup> setups, Siblings& siblings) {
+void become_job_processes(std::span<const ChildSetup> setups, BatchSpawn& siblings) {
   const ChildSetup& own = setups.front();
   set_oom_score(own.oom_score);
   reset_signals();

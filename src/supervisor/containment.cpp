@@ -16,7 +16,7 @@ constexpr Duration kLongestLinger = Seconds{2};
 
 }  // namespace
 
-Containment::Containment(net::Loop& loop, const pb::Assignment& assignment, const JobUser& user, Handlers handlers)
+Containment::Containment(Loop& loop, const pb::Assignment& assignment, const JobUser& user, Handlers handlers)
     : loop_(loop),
       assignment_(assignment),
       user_(user),
@@ -136,9 +136,9 @@ Result<pid_t> Containment::start(StepId step, const ProcessSpec& spec, OnExit on
 Status Containment::start_together(StepId step, const std::vector<Start>& starts) {
   const Start& first = starts.front();
   if (starts.size() == 1) return start(step, first.spec, first.on_exit).map([](pid_t /*pid*/) {});
-  SPUR_ASSERT(starts.size() <= kMostSiblings + 1);
+  SPUR_ASSERT(starts.size() <= kMostBatchSpawned + 1);
   SPUR_CHECK(prepare());
-  Births births{.step = step, .siblings = SPUR_TRY(Siblings::prepare())};
+  Births births{.step = step, .siblings = SPUR_TRY(BatchSpawn::prepare())};
   std::vector<ChildSetup> setups{setup_for(step, first.spec)};
   for (std::size_t index = 1; index < starts.size(); ++index) {
     const Start& next = starts[index];
@@ -182,7 +182,7 @@ void Containment::enrol(pid_t pid, Started process) {
   ++state.unreaped;
   if (state.killed) kill_after_wait(step);  // As for a task's epilog.
   if (!state.sample_timer && assignment_.launch().settings().sample_seconds() != 0) {
-    state.sample_timer = std::make_unique<net::Timer>(loop_);
+    state.sample_timer = std::make_unique<Timer>(loop_);
     sample_after(step, kFirstSample);
   }
 }
@@ -227,7 +227,7 @@ void Containment::terminate(StepId step) {
   if (state == steps_.end() || state->second.kill_timer) return;
   signal(step, SIGTERM);
   signal(step, SIGCONT);
-  state->second.kill_timer = std::make_unique<net::Timer>(loop_);
+  state->second.kill_timer = std::make_unique<Timer>(loop_);
   kill_after_wait(step);
 }
 
@@ -265,14 +265,14 @@ void Containment::look_for_stuck_processes() {
   if (!killed_at_.empty()) stuck_timer_.after(Seconds{1}, [this] { look_for_stuck_processes(); });
 }
 
-void Containment::finish(StepId step, net::Callback on_gone) {
+void Containment::finish(StepId step, Callback on_gone) {
   on_step_excess_.erase(step);
   if (const auto state = steps_.find(step); state != steps_.end() && !state->second.kill_timer)
     state->second.lingers_until = monotonic_clock() + kLongestLinger;
   await_end(step, std::move(on_gone));
 }
 
-void Containment::finish_run(net::Callback on_gone) {
+void Containment::finish_run(Callback on_gone) {
   await_end(kWholeRun, [this, on_gone = std::move(on_gone)] {
     children_.reset();
     on_gone();
@@ -351,7 +351,7 @@ void Containment::read_failures() {
   }
 }
 
-void Containment::await_end(Scope scope, net::Callback on_gone) {
+void Containment::await_end(Scope scope, Callback on_gone) {
   memory_.forget(scope);
   finishing_[scope] = std::move(on_gone);
   sweep_delay_ = {};
@@ -366,7 +366,7 @@ void Containment::sweep() {
       ++next;
       continue;
     }
-    const net::Callback on_gone = std::move(finishing_.extract(next).mapped());
+    const Callback on_gone = std::move(finishing_.extract(next).mapped());
     on_gone();
     next = finishing_.begin();
   }

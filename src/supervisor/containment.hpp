@@ -28,7 +28,7 @@ class Containment final : public Processes {
     std::function<void(const std::string&)> on_stuck;
   };
 
-  Containment(net::Loop& loop, const pb::Assignment& assignment, const JobUser& user, Handlers handlers);
+  Containment(Loop& loop, const pb::Assignment& assignment, const JobUser& user, Handlers handlers);
 
   // Puts the job's limits in force. Nothing can be started until that has succeeded.
   Status confine();
@@ -39,13 +39,13 @@ class Containment final : public Processes {
   Status start_together(StepId step, const std::vector<Start>& starts) override;
   void signal(StepId step, int signal) override;
   void terminate(StepId step) override;
-  void finish(StepId step, net::Callback on_gone) override;
+  void finish(StepId step, Callback on_gone) override;
   pb::Usage usage(StepId step) override;
   bool fenced() const override { return limits_.hides_gpus; }
   std::optional<std::uint32_t> kernel_cpu(std::uint32_t logical) const override;
 
   // As finish(), for all that no step has accounted for. Call it after the last step has gone.
-  void finish_run(net::Callback on_gone);
+  void finish_run(Callback on_gone);
   void suspend(bool suspended);
   // No process gets to run another instruction, even if the run is frozen.
   void kill_all();
@@ -68,15 +68,15 @@ class Containment final : public Processes {
   // Processes that the first of a start_together() is bringing into the world.
   struct Births {
     StepId step{};
-    std::unique_ptr<Siblings> siblings;
+    std::unique_ptr<BatchSpawn> siblings;
     std::map<std::size_t, Started> awaited;
   };
   struct StepState {
     std::size_t unreaped = 0;
     std::vector<int> held_signals;  // While processes are being born, which would miss them.
-    std::unique_ptr<net::Timer> kill_timer;
+    std::unique_ptr<Timer> kill_timer;
     bool killed = false;  // That timer has run out.
-    std::unique_ptr<net::Timer> sample_timer;
+    std::unique_ptr<Timer> sample_timer;
     std::optional<Duration> lingers_until;  // What it has left behind may still finish its output until then.
   };
 
@@ -93,7 +93,7 @@ class Containment final : public Processes {
   bool being_born(Scope scope) const;
   void reap();
   void read_failures();
-  void await_end(Scope scope, net::Callback on_gone);
+  void await_end(Scope scope, Callback on_gone);
   void sweep();
   bool sweep(Scope scope);
   void kill_after_wait(StepId step);
@@ -101,7 +101,7 @@ class Containment final : public Processes {
   void sample_after(StepId step, Duration delay);
   const std::string& node() const { return own_share(assignment_.launch()).node(); }
 
-  net::Loop& loop_;
+  Loop& loop_;
   const pb::Assignment& assignment_;
   const JobUser& user_;
   Handlers handlers_;
@@ -123,15 +123,15 @@ class Containment final : public Processes {
   std::map<pid_t, Started> started_;
   std::list<Births> births_;
   std::map<StepId, StepState> steps_;
-  std::map<Scope, net::Callback> finishing_;
+  std::map<Scope, Callback> finishing_;
   std::map<pid_t, bool> gpu_users_;  // Those last seen on the run's GPUs, and whether each is its own.
   bool suspended_ = false;
   Duration sweep_delay_{};
 
-  std::optional<net::SignalWatch> children_;
-  net::Timer sweep_timer_;
-  net::Timer stuck_timer_;
-  net::Timer device_timer_;
+  std::optional<SignalWatch> children_;
+  Timer sweep_timer_;
+  Timer stuck_timer_;
+  Timer device_timer_;
 };
 
 }  // namespace spur::supervisor

@@ -11,7 +11,7 @@
 
 namespace spur::supervisor {
 
-JobHooks::JobHooks(net::Loop& loop, const pb::Assignment& assignment, const Account& user)
+JobHooks::JobHooks(Loop& loop, const pb::Assignment& assignment, const Account& user)
     : loop_(loop), assignment_(assignment), user_(user), turn_timer_(loop) {
   const pb::Hooks& hooks = assignment.launch().settings().hooks();
   if (hooks.prologs().empty() && hooks.epilogs().empty()) return;

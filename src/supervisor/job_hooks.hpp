@@ -18,7 +18,7 @@ class JobHooks {
   using OnEnd = std::function<void(bool)>;
 
   // The references must outlive it.
-  JobHooks(net::Loop& loop, const pb::Assignment& assignment, const Account& user);
+  JobHooks(Loop& loop, const pb::Assignment& assignment, const Account& user);
 
   // What the run's record must have before either starts, for the case that this supervisor dies. Nothing if the site
   // has neither.
@@ -36,13 +36,13 @@ class JobHooks {
   void run(std::string_view name, Hook::Plan plan, bool serial, OnEnd on_end);
   bool take_turn();
 
-  net::Loop& loop_;
+  Loop& loop_;
   const pb::Assignment& assignment_;
   const Account& user_;
   std::optional<pb::Claim> record_;
   std::optional<Hook> running_;
   UniqueFd turn_;  // Under PrologFlags=Serial, a lock on the folder that all the node's runs are in.
-  net::Timer turn_timer_;
+  Timer turn_timer_;
 };
 
 }  // namespace spur::supervisor

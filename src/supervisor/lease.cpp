@@ -5,7 +5,7 @@
 
 namespace spur::supervisor {
 
-Lease::Lease(net::Loop& loop, const pb::RunLease& first, net::Callback on_change)
+Lease::Lease(Loop& loop, const pb::RunLease& first, Callback on_change)
     : on_change_(std::move(on_change)), timer_(loop) {
   run_until(first);
 }

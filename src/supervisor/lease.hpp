@@ -1,10 +1,10 @@
-// A run's lease: for how long its processes may run without further word. cluster/fencing.hpp explains the whole.
+// A run's lease: for how long its processes may run without further word. cluster/nodes/fencing.hpp explains the whole.
 // The supervisor keeps it, and not the agent, so that it also ends when the agent is dead.
 #pragma once
 
 #include <optional>
 
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 #include "proto/node.pb.h"
 
 namespace spur::supervisor {
@@ -12,7 +12,7 @@ namespace spur::supervisor {
 class Lease {
  public:
   // `on_change` is called when the lease has ended, and when one that had ended has been renewed.
-  Lease(net::Loop& loop, const pb::RunLease& first, net::Callback on_change);
+  Lease(Loop& loop, const pb::RunLease& first, Callback on_change);
 
   bool has_ended() const { return ended_ || (until_ && monotonic_clock() >= *until_); }
   void renew(const pb::RunLease& lease);
@@ -21,10 +21,10 @@ class Lease {
   void run_until(const pb::RunLease& lease);
   void end();
 
-  net::Callback on_change_;
+  Callback on_change_;
   std::optional<Duration> until_;
   bool ended_ = false;  // `on_change` has said so.
-  net::Timer timer_;
+  Timer timer_;
 };
 
 }  // namespace spur::supervisor

@@ -23,7 +23,7 @@ std::int64_t changed_ns(const struct stat& file) { return file.st_ctim.tv_sec * 
 
 class LogReader {
  public:
-  LogReader(net::Loop& loop, UniqueFd socket)
+  LogReader(Loop& loop, UniqueFd socket)
       : loop_(loop), link_(net::plain_connection(loop, std::move(socket))), timer_(loop) {
     link_->start({.on_frame = [this](std::string_view frame) { hear(frame); },
                   .on_close = [this](net::Closure /*closure*/) { loop_.stop(); },
@@ -137,15 +137,15 @@ class LogReader {
 
   using Clock = std::chrono::steady_clock;
 
-  net::Loop& loop_;
+  Loop& loop_;
   std::unique_ptr<net::Connection> link_;
-  net::Timer timer_;
+  Timer timer_;
   std::optional<pb::LogOffer> offer_;
   std::optional<pb::ReadLog> request_;
   std::filesystem::path path_;
   std::optional<LogFile> file_;
   UniqueFd changes_;
-  std::optional<net::Watch> change_watch_;
+  std::optional<Watch> change_watch_;
   const Clock::time_point doubt_ends_ = Clock::now() + kLongestDoubt;
   std::optional<std::int64_t> first_seen_ns_;
   bool placed_ = false;
@@ -156,7 +156,7 @@ class LogReader {
 
 int run_log_reader() {
   ::dup2(STDIN_FILENO, STDERR_FILENO);  // Or a library's complaint would break into the link.
-  net::Loop loop;
+  Loop loop;
   LogReader reader(loop, UniqueFd(STDOUT_FILENO));
   loop.run();
   return 0;

@@ -33,7 +33,7 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   // Orphans come to us, so that we can reap them and learn of their end without polling.
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  net::Loop loop;
+  Loop loop;
   const supervisor::Supervisor supervisor(loop, UniqueFd(kSupervisorLinkFd), UniqueFd(kSupervisorListenerFd));
   loop.run();
   return 0;

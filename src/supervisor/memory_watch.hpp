@@ -12,7 +12,7 @@ namespace spur::supervisor {
 class MemoryWatch {
  public:
   // `on_use` hears after each look what the whole run uses. With `exact`, pages that its processes share count once.
-  MemoryWatch(net::Loop& loop, Tracker& tracker, bool exact, std::function<void(std::uint64_t kb)> on_use)
+  MemoryWatch(Loop& loop, Tracker& tracker, bool exact, std::function<void(std::uint64_t kb)> on_use)
       : tracker_(tracker), exact_(exact), on_use_(std::move(on_use)), timer_(loop) {}
 
   // It calls back at most once.
@@ -38,7 +38,7 @@ class MemoryWatch {
   bool exact_;
   std::function<void(std::uint64_t)> on_use_;
   std::map<Scope, Watched> watched_;
-  net::Timer timer_;
+  Timer timer_;
 };
 
 }  // namespace spur::supervisor

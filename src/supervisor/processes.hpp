@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "base/result.hpp"
+#include "event/loop.hpp"
 #include "model/ids.hpp"
-#include "net/loop.hpp"
 #include "supervisor/process_spec.hpp"
 
 namespace spur::supervisor {
@@ -38,7 +38,7 @@ class Processes {
 
   // Never waits for the new process. While the run is suspended, so is what it starts.
   virtual Result<pid_t> start(StepId step, const ProcessSpec& spec, OnExit on_exit) = 0;
-  // The same, but far cheaper, for one process and up to kMostSiblings more, which must be plain. If it fails, none
+  // The same, but far cheaper, for one process and up to kMostBatchSpawned more, which must be plain. If it fails, none
   // has started. Otherwise one that cannot be born ends with a failure and no pid.
   virtual Status start_together(StepId step, const std::vector<Start>& starts) = 0;
 
@@ -50,7 +50,7 @@ class Processes {
 
   // Kills what is left of the step, and calls back when nothing is, after every OnExit. Call it once for each step,
   // when it will start no more.
-  virtual void finish(StepId step, net::Callback on_gone) = 0;
+  virtual void finish(StepId step, Callback on_gone) = 0;
 
   // What its tasks have used so far. It is forgotten once the step has been finished.
   virtual pb::Usage usage(StepId step) = 0;

@@ -24,7 +24,7 @@ pb::RunEnd run_end(pb::RunEnd::Cause cause) {
 
 }  // namespace
 
-Run::Run(net::Loop& loop, pb::Assignment assignment, OnNews on_news)
+Run::Run(Loop& loop, pb::Assignment assignment, OnNews on_news)
     : assignment_(std::move(assignment)),
       folder_(assignment_.folder()),
       user_(assignment_.launch()),

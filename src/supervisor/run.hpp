@@ -22,7 +22,7 @@ class Run {
   // has returned.
   using OnNews = std::function<void(const pb::SupervisorNews&)>;
 
-  Run(net::Loop& loop, pb::Assignment assignment, OnNews on_news);
+  Run(Loop& loop, pb::Assignment assignment, OnNews on_news);
 
   void start();
   void obey(const pb::RunOrder& order);
@@ -84,7 +84,7 @@ class Run {
   bool suspended_ = false;     // By the controller's order.
   bool is_one_step_ = false;   // It is the allocation that an srun has made for itself.
   bool sweeping_ = false;
-  std::optional<net::Timer> gpu_kill_timer_;  // Once it has passed its share of a GPU.
+  std::optional<Timer> gpu_kill_timer_;  // Once it has passed its share of a GPU.
   std::optional<pb::ExitStatus> script_exit_;
   pb::ExitStatus job_exit_;  // As the controller or an earlier supervisor has it.
   pb::ExitStatus derived_exit_;
@@ -94,9 +94,9 @@ class Run {
   pb::RunReport unreported_;
   bool recorded_ = true;
   bool idle_ = false;
-  net::Timer news_timer_;
+  Timer news_timer_;
   std::vector<std::unique_ptr<Step>> done_steps_;
-  net::Timer disposal_timer_;
+  Timer disposal_timer_;
 };
 
 }  // namespace spur::supervisor

@@ -100,7 +100,7 @@ void Script::signal(int signal) const {
   if (shell_) ::kill(*shell_, signal);
 }
 
-void Script::stop(const pb::Stop& why, net::Callback on_signalled) {
+void Script::stop(const pb::Stop& why, Callback on_signalled) {
   awaiting_signal_.push_back(std::move(on_signalled));
   const pb::JobRecord& job = context_.launch.job();
   std::string line = stop_notice(fmt::format("JOB {}", job.id()), job.nodes(0).node(), why, wall_clock());
@@ -116,7 +116,7 @@ void Script::terminate() {
   note_timer_.cancel();
   // What the script leaves behind is killed as soon as it ends.
   if (shell_ || login_output_ || in_epilog_) context_.processes.terminate(kBatchStep);
-  for (const net::Callback& on_signalled : std::exchange(awaiting_signal_, {})) on_signalled();
+  for (const Callback& on_signalled : std::exchange(awaiting_signal_, {})) on_signalled();
 }
 
 }  // namespace spur::supervisor

@@ -15,7 +15,7 @@ class Script {
   // Once each, in this order, and only after start() has succeeded.
   struct Handlers {
     Processes::OnExit on_exit;
-    net::Callback on_gone;
+    Callback on_gone;
   };
 
   Script(const StepContext& context, std::string path, Handlers handlers);
@@ -27,7 +27,7 @@ class Script {
   void signal(int signal) const;
 
   // Notes the reason in the script's output, sends SIGTERM to all its processes, and calls back.
-  void stop(const pb::Stop& why, net::Callback on_signalled);
+  void stop(const pb::Stop& why, Callback on_signalled);
 
  private:
   Status write_file() const;
@@ -46,9 +46,9 @@ class Script {
   std::optional<ProcessSpec> spec_;  // Kept only for the site's TaskEpilog.
   bool in_epilog_ = false;
   bool stopping_ = false;
-  std::vector<net::Callback> awaiting_signal_;
-  net::Timer login_timer_;
-  net::Timer note_timer_;
+  std::vector<Callback> awaiting_signal_;
+  Timer login_timer_;
+  Timer note_timer_;
 };
 
 }  // namespace spur::supervisor

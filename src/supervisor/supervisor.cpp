@@ -21,7 +21,7 @@ bool is_too_new(const pb::SupervisorOrder& message) {
 
 }  // namespace
 
-Supervisor::Supervisor(net::Loop& loop, UniqueFd link, UniqueFd listener)
+Supervisor::Supervisor(Loop& loop, UniqueFd link, UniqueFd listener)
     : loop_(loop),
       listener_(std::move(listener)),
       listener_watch_(loop, listener_.get()),

@@ -17,7 +17,7 @@ namespace spur::supervisor {
 class Supervisor {
  public:
   // Stops the loop once it has neither a run nor an agent.
-  Supervisor(net::Loop& loop, UniqueFd link, UniqueFd listener);
+  Supervisor(Loop& loop, UniqueFd link, UniqueFd listener);
 
  private:
   using Caller = std::list<std::unique_ptr<net::Connection>>::iterator;
@@ -38,10 +38,10 @@ class Supervisor {
   void retire_run();
   bool has(const pb::RunId& run) const;
 
-  net::Loop& loop_;
+  Loop& loop_;
   UniqueFd listener_;
-  net::Watch listener_watch_;
-  net::Timer accept_timer_;
+  Watch listener_watch_;
+  Timer accept_timer_;
   std::list<std::unique_ptr<net::Connection>> callers_;  // Yet to say what they want.
   std::unique_ptr<net::Connection> link_;
   // Assignments come only over the first link. A new agent's questions wait until that has been read to its end, or it
@@ -50,8 +50,8 @@ class Supervisor {
   std::vector<Question> questions_;
   std::unique_ptr<Run> run_;
   bool run_is_over_ = false;
-  net::Timer retire_timer_;
-  net::Timer claim_timer_;
+  Timer retire_timer_;
+  Timer claim_timer_;
 };
 
 }  // namespace spur::supervisor

@@ -27,7 +27,7 @@ Alarms plan_alarms(const pb::Launch& launch, const pb::Clock& clock, bool alread
   return alarms;
 }
 
-TimeLimit::TimeLimit(net::Loop& loop, const pb::Launch& launch, net::Callback on_warning, net::Callback on_limit)
+TimeLimit::TimeLimit(Loop& loop, const pb::Launch& launch, Callback on_warning, Callback on_limit)
     : launch_(launch),
       on_warning_(std::move(on_warning)),
       on_limit_(std::move(on_limit)),

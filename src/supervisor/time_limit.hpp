@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 #include "proto/node.pb.h"
 
 namespace spur::supervisor {
@@ -19,18 +19,18 @@ Alarms plan_alarms(const pb::Launch& launch, const pb::Clock& clock, bool alread
 
 class TimeLimit {
  public:
-  TimeLimit(net::Loop& loop, const pb::Launch& launch, net::Callback on_warning, net::Callback on_limit);
+  TimeLimit(Loop& loop, const pb::Launch& launch, Callback on_warning, Callback on_limit);
 
   void set(const pb::Clock& clock);
   void cancel();
 
  private:
   const pb::Launch& launch_;
-  net::Callback on_warning_;
-  net::Callback on_limit_;
+  Callback on_warning_;
+  Callback on_limit_;
   bool warned_ = false;
-  net::Timer warning_;
-  net::Timer limit_;
+  Timer warning_;
+  Timer limit_;
 };
 
 }  // namespace spur::supervisor

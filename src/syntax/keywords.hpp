@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 
+#include "base/result.hpp"
 #include "base/text.hpp"
 
 namespace spur {
@@ -24,5 +26,11 @@ auto find_keyword(const Table& table, std::string_view word) -> decltype(&table[
   }
   return nullptr;
 }
+
+// The first of the names that the word is most likely a slip for, or an empty one if none is close.
+std::string_view nearest_word(std::string_view word, std::span<const std::string_view> names);
+
+// This reads yes, true, on or 1, and no, false, off or 0, in either case. Yes and no may be abbreviated.
+Result<bool> parse_yes_no(std::string_view text);
 
 }  // namespace spur

@@ -1,8 +1,8 @@
 // sacctmgr's words and files. The controller reads their values, so what the command accepts is applied as it would be.
 #include "accounts/edits.hpp"
-#include "accounts/soundness.hpp"
-#include "cli/accounts/account_words.hpp"
-#include "cli/accounts/dump_file.hpp"
+#include "accounts/validate.hpp"
+#include "cli/sacctmgr/account_words.hpp"
+#include "cli/sacctmgr/dump_file.hpp"
 #include "targets.hpp"
 
 namespace spur::fuzz {
@@ -15,24 +15,24 @@ constexpr const char* kSmallDump =
     "Account - 'lab':Description='A lab':GrpTRES=cpu=8:MaxWallDurationPerJob=1:30:00 # c\n"
     "Parent - 'lab'\nUser - 'ann':DefaultAccount='lab':Coordinator='lab':QOS='+high':Partition='p'\n";
 
-bool apply_edits(const pb::ChangeAccounts& request, Directory& directory, pb::Counters& counters) {
-  Draft draft(directory, counters, kCluster);
-  if (!is_accepted(make_edits(draft, request)) || !is_accepted(check_soundness(draft))) return false;
-  draft.keep();
-  counters = draft.counters();
+bool apply_edits(const pb::ChangeAccounts& request, AssocTable& assoc_table, pb::Counters& counters) {
+  Transaction transaction(assoc_table, counters, kCluster);
+  if (!is_accepted(make_edits(transaction, request)) || !is_accepted(validate(transaction))) return false;
+  transaction.keep();
+  counters = transaction.counters();
   return true;
 }
 
-bool load_dump(std::string_view text, Directory& directory, pb::Counters& counters) {
+bool load_dump(std::string_view text, AssocTable& assoc_table, pb::Counters& counters) {
   const Result<pb::ChangeAccounts> request = cli::read_dump(text, kCluster);
-  return is_accepted(request) && apply_edits(*request, directory, counters);
+  return is_accepted(request) && apply_edits(*request, assoc_table, counters);
 }
 
 bool read_account_dump(std::string_view input) {
-  Directory directory;
+  AssocTable assoc_table;
   pb::Counters counters;
-  if (!load_dump(input, directory, counters)) return false;
-  cli::write_dump(directory, kCluster);
+  if (!load_dump(input, assoc_table, counters)) return false;
+  cli::write_dump(assoc_table, kCluster);
   return true;
 }
 
@@ -47,10 +47,10 @@ bool read_account_words(std::string_view input) {
   if (!is_accepted(edit)) return false;
   pb::ChangeAccounts request;
   *request.add_edits() = *edit;
-  Directory directory;
+  AssocTable assoc_table;
   pb::Counters counters;
-  SPUR_ASSERT(load_dump(kSmallDump, directory, counters));
-  return apply_edits(request, directory, counters);
+  SPUR_ASSERT(load_dump(kSmallDump, assoc_table, counters));
+  return apply_edits(request, assoc_table, counters);
 }
 
 }  // namespace

@@ -1,17 +1,18 @@
 // The words of scontrol and sreport, and what is typed to reach a cluster or its database.
-#include "cli/history/sreport/report_terms.hpp"
-#include "cli/history/sreport/use_table.hpp"
-#include "cli/local/token_exchange.hpp"
-#include "cli/submit/remote_place.hpp"
-#include "cli/views/facts/node_state.hpp"
-#include "cli/views/scontrol/change_words.hpp"
-#include "cli/views/scontrol/job_update.hpp"
-#include "cli/views/scontrol/reservation_keys.hpp"
-#include "cli/views/typed_input.hpp"
+#include "cli/join/token_exchange.hpp"
+#include "cli/sbatch/remote_place.hpp"
+#include "cli/scontrol/change_words.hpp"
+#include "cli/scontrol/reservation_keys.hpp"
+#include "cli/sreport/report_terms.hpp"
+#include "cli/sreport/use_table.hpp"
+#include "cli/terminal/typed_input.hpp"
+#include "client/own_context.hpp"
 #include "config/controller_address.hpp"
 #include "config/database_uri.hpp"
+#include "jobspec/field_updates.hpp"
 #include "syntax/reservation_flags.hpp"
 #include "targets.hpp"
+#include "views/rows/node_state.hpp"
 
 namespace spur::fuzz {
 namespace {
@@ -55,7 +56,7 @@ bool read_job_keys(std::string_view input) {
   pb::JobUpdate update;
   for (const std::string_view word : split(input, ' ')) {
     const cli::Assignment typed(word);
-    if (!is_accepted(cli::set_job_key(update, typed.key, typed.value))) return false;
+    if (!is_accepted(set_job_key(update, typed.key, typed.value, own_context()))) return false;
   }
   return true;
 }
@@ -92,7 +93,7 @@ std::vector<Target> command_targets() {
        reads<check_database_uri>,
        {"postgresql://spur@db:5432,[::1]/spur?sslmode=require&p%61ssfile=f", "postgres:///spur"}},
       {"job-keys", read_job_keys, {"TimeLimit+=30 NumNodes=1-2 Nice=-5 Requeue=yes Gres=gpu:1 StartTime=now+5"}},
-      {"node-states", reads<cli::NodeStateChoice::parse>, {"idle,mix", "idle+drain", "~down"}},
+      {"node-states", reads<NodeStateChoice::parse>, {"idle,mix", "idle+drain", "~down"}},
       {"remote-place", read_remote, {"ann@head:runs/a b", "[::1]:~/a", "head"}},
       {"report-terms",
        read_report_terms,

@@ -1,15 +1,16 @@
 // Configuration files, scripts, command lines and traces. An input that could name a file is passed over, so that the
 // fuzzer opens nothing on the machine that it runs on.
 #include "base/file.hpp"
-#include "cli/cron/cron_table.hpp"
-#include "cli/host_file.hpp"
-#include "cli/run/multi_prog.hpp"
-#include "cli/run/srun_options.hpp"
-#include "cli/submit/directives.hpp"
-#include "cli/submit/job_options.hpp"
-#include "cli/submit/sbatch_options.hpp"
+#include "cli/sbatch/sbatch_options.hpp"
+#include "cli/scrontab/cron_table.hpp"
+#include "cli/srun/multi_prog.hpp"
+#include "cli/srun/srun_options.hpp"
+#include "client/own_context.hpp"
 #include "config/hardware.hpp"
 #include "config/site_files.hpp"
+#include "jobspec/directives.hpp"
+#include "jobspec/host_file.hpp"
+#include "jobspec/job_options.hpp"
 #include "simulate/replay.hpp"
 #include "simulate/report.hpp"
 #include "simulate/trace_accounts.hpp"
@@ -67,7 +68,9 @@ bool read_contact_keys(std::string_view input) {
   return !may_include(input) && is_accepted(load_contact(saved_as("contact.conf", input)));
 }
 
-bool read_saved_hosts(std::string_view input) { return is_accepted(cli::read_host_file(saved_as("hosts", input))); }
+bool read_saved_hosts(std::string_view input) {
+  return is_accepted(read_host_file(saved_as("hosts", input), own_context()));
+}
 
 bool read_crontab(std::string_view input) {
   for (const std::string_view line : split(input, '\n')) {
@@ -86,26 +89,26 @@ bool read_batch_job(std::string_view input) {
 }
 
 bool read_exports(std::string_view input) {
-  cli::JobOptions options;
+  JobOptions options;
   options.exported = input.substr(0, input.find('\n'));
   options.propagated = input.substr(options.exported->size());
-  return is_accepted(cli::capture_process(options, cli::JobCommand::kSbatch));
+  return is_accepted(capture_process(options, JobCommand::kSbatch, own_context()));
 }
 
-template <cli::Dialect Dialect>
+template <Dialect Dialect>
 bool read_script(std::string_view input) {
-  return is_accepted(cli::read_directives(input, Dialect));
+  return is_accepted(read_directives(input, Dialect));
 }
 
 bool read_job_options(std::string_view input) {
   if (may_name_a_path(input)) return false;
-  static const cli::JobOptionTable<cli::JobOptions> table(cli::JobCommand::kSrun, {});
+  static const JobOptionTable<JobOptions> table(JobCommand::kSrun, {}, own_context());
   return is_accepted(table.parse(words_in(input)));
 }
 
 bool read_srun_options(std::string_view input) {
   if (may_name_a_path(input)) return false;
-  static const cli::JobOptionTable<cli::SrunOptions> table = cli::srun_option_table();
+  static const JobOptionTable<cli::SrunOptions> table = cli::srun_option_table();
   return is_accepted(table.parse(words_in(input)));
 }
 
@@ -145,7 +148,7 @@ std::vector<Target> file_targets() {
       {"crontab", read_crontab, {"A = 'b'\n#SCRON -t 5 -J \"a b\"\n*/5 1-3 * * mon true # c\r\n@daily b\n"}},
       {"exports", read_exports, {"ALL,A='1,2',\"B=3\",PATH\nNOFILE,core", "NIL"}},
       {"foreign-script",
-       read_script<cli::Dialect::kForeign>,
+       read_script<Dialect::kForeign>,
        {"#!/bin/sh\n#PBS -l nodes=2:ppn=4,walltime=1:00:00 -N a\n#PBS -l select=1:ncpus=2:mem=4gb -t 1-3\n",
         "#!/bin/sh\n#BSUB -J a[1-3] -W 1:30 -M 100 -n 2\n"}},
       {"gres.conf",
@@ -165,9 +168,7 @@ std::vector<Target> file_targets() {
        {"JobID|User|Submit|Timelimit|Elapsed|ReqTRES|Partition|Account|QOS|State\n"
         "1_2|ann|2030-06-01T08:30:00|1-00:00:00|05:00|cpu=4,mem=1.5G,node=2,gres/gpu:a=3,license/tool=1|p|lab|high|\n"
         "2+0|bob|1906533001|UNLIMITED|00:09|cpu=9||||\n2+1|bob|1906533001|1:00|00:09|gres/shard=2||||CANCELLED\n"}},
-      {"script",
-       read_script<cli::Dialect::kSlurm>,
-       {"#!/bin/sh\n#SBATCH -J 'a b' -t \"5\" # c\n#SBATCH hetjob\ntrue\n"}},
+      {"script", read_script<Dialect::kSlurm>, {"#!/bin/sh\n#SBATCH -J 'a b' -t \"5\" # c\n#SBATCH hetjob\ntrue\n"}},
       {"slurm.conf",
        read_slurm_conf,
        {"SlurmctldHost=head(10.0.0.1)\nNodeName=DEFAULT RealMemory=100\nNodeName=n[1-2] CPUs=4 \\\n Gres=gpu:a:2 "

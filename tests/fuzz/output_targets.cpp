@@ -3,9 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/follow/json_lines.hpp"
-#include "cli/run/task_lines.hpp"
-#include "cli/screen/screen.hpp"
+#include "cli/logs/json_lines.hpp"
+#include "cli/steps/task_lines.hpp"
+#include "cli/terminal/screen.hpp"
 #include "targets.hpp"
 
 namespace spur::fuzz {

@@ -1,7 +1,5 @@
 // The values of options and keys.
-#include "cli/run/task_binding.hpp"
-#include "cli/views/table/layout.hpp"
-#include "cli/views/table/report.hpp"
+#include "cli/srun/task_binding.hpp"
 #include "syntax/arrays.hpp"
 #include "syntax/constraint.hpp"
 #include "syntax/cron_schedule.hpp"
@@ -17,6 +15,8 @@
 #include "syntax/times.hpp"
 #include "syntax/tres.hpp"
 #include "targets.hpp"
+#include "views/table/layout.hpp"
+#include "views/table/report.hpp"
 
 namespace spur::fuzz {
 namespace {
@@ -106,7 +106,7 @@ bool read_gpu_bind(std::string_view input) { return is_accepted(cli::read_gpu_bi
 
 template <auto Parse>
 bool reads_fields(std::string_view input) {
-  constexpr cli::FieldName kFields[] = {{"JobID", 'i', "id"}, {"Name", 'j', "name"}, {"Absent", 0, ""}};
+  constexpr FieldName kFields[] = {{"JobID", 'i', "id"}, {"Name", 'j', "name"}, {"Absent", 0, ""}};
   return is_accepted(Parse(input, std::span(kFields)));
 }
 
@@ -128,14 +128,14 @@ std::vector<Target> syntax_targets() {
       {"gres", read_gres, {"gpu:a100:2,codec", "gres/shard:4K"}},
       {"host-list", read_host_list, {"gpu[008-011],login", "r[1-2]n[1,3-4]x"}},
       {"job-ids", read_job_ids, {"12,12_3,12_[4-7%2]", "12+1.0,12.batch"}},
-      {"letter-format", reads_fields<cli::parse_letter_format>, {"%.18i %#j|", "%all"}},
+      {"letter-format", reads_fields<parse_letter_format>, {"%.18i %#j|", "%all"}},
       {"licenses", reads<parse_licenses>, {"matlab:3,ansys"}},
       {"mail-type", reads_back<parse_mail_events, format_mail_events>, {"BEGIN,time_limit_90", "ALL"}},
       {"memory", reads<parse_megabytes>, {"512K", "16GB"}},
-      {"name-format", reads_fields<cli::parse_name_format>, {"JobID:.18|,name", "All"}},
-      {"report-format", reads<cli::parse_report_format>, {"JobID%-20,state%3"}},
+      {"name-format", reads_fields<parse_name_format>, {"JobID:.18|,name", "All"}},
+      {"report-format", reads<parse_report_format>, {"JobID%-20,state%3"}},
       {"signal", reads<parse_warning_signal>, {"B:USR1@60", "10"}},
-      {"sort", reads_fields<cli::parse_sort>, {"i,-j"}},
+      {"sort", reads_fields<parse_sort>, {"i,-j"}},
       {"time-limit", read_time_limit, {"2-03:04:05", "90", "UNLIMITED"}},
       {"tres", reads<parse_tres_terms>, {"cpu=32,mem=4G,gres/gpu:a100=-1"}},
   };

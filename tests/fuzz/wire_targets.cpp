@@ -10,7 +10,7 @@ namespace {
 
 // The input arrives in two parts. The frames that are delivered must be just the bytes that it begins with.
 bool read_frames(std::string_view input) {
-  static net::Loop loop;
+  static Loop loop;
   auto ends = test::socket_pair();
   const std::unique_ptr<net::Connection> connection = net::plain_connection(loop, std::move(ends.first));
   std::string_view rest = input;

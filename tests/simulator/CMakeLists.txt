@@ -1,4 +1,4 @@
-# The fault simulator: the daemons' own sources, linked with stand-ins for the kernel. docs/promises.md describes it.
+# The fault simulator: the daemons' own sources, linked with stand-ins for the kernel. docs/reference/promises.md describes it.
 set(src ${PROJECT_SOURCE_DIR}/src)
 
 function(simulator_objects name)
@@ -19,12 +19,12 @@ simulator_objects(simulated_world
 
 simulator_objects(simulated_daemons
   ${src}/agent/controller_link.cpp ${src}/agent/controller_ways.cpp ${src}/agent/memory_rooms.cpp
-  ${src}/controller/candidacy.cpp ${src}/controller/controller.cpp ${src}/controller/controller_terms.cpp
-  ${src}/controller/examinations.cpp ${src}/controller/key_replacement.cpp ${src}/controller/keyring.cpp
-  ${src}/controller/leadership.cpp ${src}/controller/lobby.cpp ${src}/controller/newcomers.cpp
-  ${src}/controller/refusal_log.cpp ${src}/controller/standby_link.cpp ${src}/controller/standbys.cpp
-  ${src}/controller/agent_links.cpp ${src}/controller/hook_runner.cpp ${src}/controller/lookups.cpp
-  ${src}/controller/mailer.cpp ${src}/controller/payload_cache.cpp ${src}/controller/purger.cpp
+  ${src}/controller/standby/election.cpp ${src}/controller/controller.cpp ${src}/controller/controller_terms.cpp
+  ${src}/controller/doctor.cpp ${src}/controller/membership/key_replacement.cpp ${src}/controller/membership/keyring.cpp
+  ${src}/controller/standby/leadership.cpp ${src}/controller/standby/waiting_callers.cpp ${src}/controller/membership/join.cpp
+  ${src}/controller/refusal_log.cpp ${src}/controller/standby/standby_link.cpp ${src}/controller/standby/standbys.cpp
+  ${src}/controller/agent_links.cpp ${src}/controller/scripts/hook_runner.cpp ${src}/controller/lookups.cpp
+  ${src}/controller/scripts/mailer.cpp ${src}/controller/payload_cache.cpp ${src}/controller/purger.cpp
   ${src}/controller/service.cpp ${src}/controller/sessions.cpp ${src}/controller/callers.cpp
   ${src}/net/channel.cpp ${src}/net/greeting.cpp ${src}/net/leader_link.cpp ${src}/net/relay.cpp ${src}/net/tls.cpp
   ${src}/node/hook.cpp ${src}/supervisor/supervisor.cpp)

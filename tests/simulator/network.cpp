@@ -125,7 +125,7 @@ void Network::fail(int fd, int error) {
   wake(own);
 }
 
-void Network::when_readable(int fd, net::Callback wake_up) {
+void Network::when_readable(int fd, Callback wake_up) {
   Socket& own = socket(fd);
   own.wake = std::move(wake_up);
   if (!own.arrived.empty() || !own.callers.empty() || own.at_end || own.error != 0) wake(own);

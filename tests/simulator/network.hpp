@@ -31,7 +31,7 @@ class Network {
   ssize_t receive(int fd, char* buffer, std::size_t size);
   int accept(int fd);
   void close(int fd);
-  void when_readable(int fd, net::Callback wake_up);
+  void when_readable(int fd, Callback wake_up);
 
  private:
   struct Socket {
@@ -43,7 +43,7 @@ class Network {
     bool at_end = false;
     int error = 0;
     bool closed = false;
-    net::Callback wake;
+    Callback wake;
   };
 
   Socket& socket(int fd) { return sockets_.at(fd - kFirstDescriptor); }

@@ -18,7 +18,7 @@ constexpr Duration kDying = Seconds{3};
 // The part of agent/agent.hpp that concerns runs.
 class AgentProgram {
  public:
-  AgentProgram(net::Loop& loop, const Contact& contact, std::string name, std::string boot_id)
+  AgentProgram(Loop& loop, const Contact& contact, std::string name, std::string boot_id)
       : name_(std::move(name)),
         boot_id_(std::move(boot_id)),
         spool_(agent::Spool::open("spool").value()),
@@ -180,7 +180,7 @@ void Node::check_sole_owner(const pb::NodeShare& newcomer) const {
   world_.expect(memory_mb <= memory_mb_, "the memory of {} has two owners", name);
 }
 
-void Node::start_tasks(const pb::Launch& launch, net::Callback on_script_end) {
+void Node::start_tasks(const pb::Launch& launch, Callback on_script_end) {
   if (!may_act()) return;
   const RunId run = run_of(launch.job());
   const pb::NodeShare& share = launch.job().nodes(static_cast<int>(launch.node_index()));
@@ -194,7 +194,7 @@ void Node::start_tasks(const pb::Launch& launch, net::Callback on_script_end) {
                [this, run, on_script_end = std::move(on_script_end)] { end_script(run, on_script_end); });
 }
 
-void Node::end_script(RunId run, const net::Callback& on_script_end) {
+void Node::end_script(RunId run, const Callback& on_script_end) {
   if (!tasks_.contains(run) || tasks_.at(run).killed) return;
   if (tasks_.at(run).frozen) {
     tasks_.at(run).on_thaw = [this, run, on_script_end] { end_script(run, on_script_end); };
@@ -214,7 +214,7 @@ void Node::freeze_tasks(RunId run, bool frozen) {
   if (tasks->second.on_thaw) std::exchange(tasks->second.on_thaw, nullptr)();
 }
 
-bool Node::kill_tasks(RunId run, net::Callback on_gone) {
+bool Node::kill_tasks(RunId run, Callback on_gone) {
   const auto tasks = tasks_.find(run);
   if (tasks == tasks_.end()) {
     if (on_gone) on_gone();

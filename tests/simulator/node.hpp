@@ -43,25 +43,25 @@ class Node : public Host {
   std::vector<std::string> supervisor_names() const;
 
   // A run's processes. They outlive their supervisor, and take a while to die.
-  void start_tasks(const pb::Launch& launch, net::Callback on_script_end);
+  void start_tasks(const pb::Launch& launch, Callback on_script_end);
   void freeze_tasks(RunId run, bool frozen);
   // Returns whether they are gone already.
-  bool kill_tasks(RunId run, net::Callback on_gone);
+  bool kill_tasks(RunId run, Callback on_gone);
 
  private:
   struct Tasks {
     pb::NodeShare share;
     bool killed = false;
-    net::Callback on_gone;
+    Callback on_gone;
     bool frozen = false;
-    net::Callback on_thaw;
+    Callback on_thaw;
     const Process* supervisor = nullptr;
   };
 
   void start_agent();
   void check_sole_owner(const pb::NodeShare& newcomer) const;
   void let_die(RunId run);
-  void end_script(RunId run, const net::Callback& on_script_end);
+  void end_script(RunId run, const Callback& on_script_end);
 
   World& world_;
   Promises& promises_;

@@ -1,7 +1,7 @@
 #include "simulator/promises.hpp"
 
 #include "base/text.hpp"
-#include "cluster/job.hpp"
+#include "cluster/jobs/job.hpp"
 
 namespace spur::sim {
 

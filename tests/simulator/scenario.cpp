@@ -4,7 +4,7 @@
 
 #include "config/controller_identity.hpp"
 #include "config/site_files.hpp"
-#include "controller/leadership.hpp"
+#include "controller/standby/leadership.hpp"
 #include "model/job_state.hpp"
 #include "simulator/head.hpp"
 #include "simulator/node.hpp"
@@ -213,8 +213,7 @@ class Scenario {
     const std::optional<pb::Records> stored = heads_.front().stored_jobs();
     if (!stored || users_.commands_running() != 0) return "a command has no answer";
     for (const pb::JobRecord& job : stored->jobs()) {
-      if (!has_ended(job.state()) || is_completing(job))
-        return fmt::format("job {} is {}", job.id(), state_name(job.state()));
+      if (!is_finished(job)) return fmt::format("job {} is {}", job.id(), state_name(job.state()));
     }
     const auto node = std::find_if(nodes_.begin(), nodes_.end(), [](const Node& each) { return !each.is_clean(); });
     return node == nodes_.end() ? "" : node->name + " still has a claim or a process";

@@ -52,7 +52,7 @@ pb::Submit::Component job_of(const Size& size, std::uint32_t minutes) {
 net::LeaderLink::Plan plan_for(Process& process, const Contact& contact, uid_t user) {
   net::LeaderLink::Plan plan{.ask_first = !contact.standbys.empty(), .slowest_redial = kRedial};
   for (const ControllerHost& host : controllers_of(contact)) {
-    plan.ways.emplace_back([&process, name = host.name, user](net::OnDialled done) {
+    plan.routes.emplace_back([&process, name = host.name, user](net::OnDialled done) {
       return net::arrive(process.loop, Door::call(process, name, {.uid = user, .gid = user}), std::move(done));
     });
   }
@@ -87,7 +87,7 @@ class CommandProgram {
   pb::Request request_;
   std::function<void(const pb::Reply&)> on_reply_;
   net::LeaderLink link_;
-  net::Timer patience_;
+  Timer patience_;
 };
 
 pb::Request action_request(pb::ActOnJobs::Action action, std::optional<std::uint32_t> job) {

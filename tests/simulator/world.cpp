@@ -17,7 +17,7 @@ World::World(std::uint64_t seed, bool tracing) : dice(seed), tracing_(tracing) {
 
 World::~World() { current_ = nullptr; }
 
-void World::after(Duration delay, Process* process, net::Callback event) {
+void World::after(Duration delay, Process* process, Callback event) {
   queue_.emplace(now_ + delay, Event{process, std::move(event)});
 }
 

@@ -13,7 +13,7 @@
 #include <random>
 #include <string>
 
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 
 namespace spur::sim {
 
@@ -59,9 +59,9 @@ struct Process {
   bool alive = true;
   std::optional<std::uint64_t> acts_left;
   Time frozen_until;
-  net::Loop loop;
+  Loop loop;
   std::shared_ptr<void> memory;  // The program's objects.
-  net::Callback on_death;
+  Callback on_death;
 };
 
 class World {
@@ -76,7 +76,7 @@ class World {
   Process* running() const { return running_; }
 
   // Dropped if the process has died by then.
-  void after(Duration delay, Process* process, net::Callback event);
+  void after(Duration delay, Process* process, Callback event);
   // Until that time, or until a promise is broken.
   void run_for(Duration duration);
 
@@ -100,7 +100,7 @@ class World {
  private:
   struct Event {
     Process* process = nullptr;
-    net::Callback call;
+    Callback call;
   };
 
   void bury(Process& process);
@@ -116,6 +116,6 @@ class World {
 
 }  // namespace spur::sim
 
-struct spur::net::Loop::Impl {
+struct spur::Loop::Impl {
   sim::Process* process = nullptr;
 };

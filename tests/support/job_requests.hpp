@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "cli/submit/job_options.hpp"
+#include "client/own_context.hpp"
 #include "config/site_files.hpp"
+#include "jobspec/job_options.hpp"
 
 namespace spur::test {
 
@@ -24,7 +25,7 @@ inline pb::Submit submission(std::string_view options) {
   for (const std::string_view word : split(options, ' ')) {
     if (!word.empty()) words.emplace_back(word);
   }
-  static const cli::JobOptionTable<cli::JobOptions> table(cli::JobCommand::kSbatch, {});
+  static const JobOptionTable<JobOptions> table(JobCommand::kSbatch, {}, own_context());
   pb::Submit submit;
   for (const auto& component : must(table.parse(words))) *submit.add_components() = component.settings.component;
   submit.mutable_payload()->set_script("#!/bin/sh\n");

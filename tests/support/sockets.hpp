@@ -10,14 +10,14 @@
 
 #include "base/fd.hpp"
 #include "base/result.hpp"
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 
 namespace spur::test {
 
 // False if the condition has not come to hold within a time that only a hung test reaches.
-[[nodiscard]] inline bool run_until(net::Loop& loop, const std::function<bool()>& condition) {
+[[nodiscard]] inline bool run_until(Loop& loop, const std::function<bool()>& condition) {
   const auto deadline = std::chrono::steady_clock::now() + Seconds{60};
-  net::Timer look_again(loop);
+  Timer look_again(loop);
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     look_again.after(Duration{1}, [&] { loop.stop(); });
@@ -27,7 +27,7 @@ namespace spur::test {
 }
 
 // Lets all that is ready happen, and what follows from it, before a test says that something has not happened.
-inline void run_ready(net::Loop& loop) {
+inline void run_ready(Loop& loop) {
   for (int turn = 0; turn < 100; ++turn) {
     loop.post([&] { loop.stop(); });
     loop.run();

@@ -27,7 +27,7 @@ bool is_gone(const std::string& file) { return ::access(file.c_str(), F_OK) != 0
 
 }  // namespace
 
-GpuWatch::GpuWatch(net::Loop& loop, std::string spool, std::function<void(const pb::GpuFaults&)> on_faults)
+GpuWatch::GpuWatch(Loop& loop, std::string spool, std::function<void(const pb::GpuFaults&)> on_faults)
     : loop_(loop), spool_(std::move(spool)), on_faults_(std::move(on_faults)), broken_(spool_), timer_(loop) {
   const pb::KnownGpus known = read_known_gpus(spool_);
   known_files_.insert(known.files().begin(), known.files().end());
@@ -84,7 +84,7 @@ Status GpuWatch::arm() {
   if (!waiting_) {
     changes_ = UniqueFd(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
     if (!changes_) return fail_errno("inotify");
-    waiting_ = std::make_unique<net::Watch>(loop_, changes_.get());
+    waiting_ = std::make_unique<Watch>(loop_, changes_.get());
   }
   std::array<char, 4096> events{};
   while (::read(changes_.get(), events.data(), events.size()) > 0) continue;

@@ -12,7 +12,7 @@
 #include "agent/discovery/broken_gpus.hpp"
 #include "base/fd.hpp"
 #include "base/result.hpp"
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 #include "proto/hardware.pb.h"
 
 namespace spur::agent {
@@ -20,7 +20,7 @@ namespace spur::agent {
 // A file that has never existed on this machine is no fault: sites declare such GPUs for trials.
 class GpuWatch {
  public:
-  GpuWatch(net::Loop& loop, std::string spool, std::function<void(const pb::GpuFaults&)> on_faults);
+  GpuWatch(Loop& loop, std::string spool, std::function<void(const pb::GpuFaults&)> on_faults);
 
   // Calls on_faults at once, and then after each change.
   void watch(const pb::Hardware& hardware);
@@ -40,7 +40,7 @@ class GpuWatch {
   void find_missing();
   pb::GpuFaults faults() const;
 
-  net::Loop& loop_;
+  Loop& loop_;
   const std::string spool_;
   const std::function<void(const pb::GpuFaults&)> on_faults_;
   pb::Hardware hardware_;
@@ -50,8 +50,8 @@ class GpuWatch {
   BrokenGpus broken_;
   std::optional<pb::GpuFaults> reported_;
   UniqueFd changes_;
-  std::unique_ptr<net::Watch> waiting_;
-  net::Timer timer_;
+  std::unique_ptr<Watch> waiting_;
+  Timer timer_;
 };
 
 }  // namespace spur::agent

@@ -7,6 +7,7 @@
 
 #include "base/file.hpp"
 #include "base/log.hpp"
+#include "base/replace_file.hpp"
 
 namespace spur::agent {
 namespace {
@@ -38,10 +39,7 @@ pb::KnownGpus read_known_gpus(const std::string& spool) {
 }
 
 void write_known_gpus(const std::string& spool, const pb::KnownGpus& known) {
-  const std::string file = known_gpus_file(spool);
-  const std::string draft = file + ".new";
-  Status written = write_file(draft, known.SerializeAsString(), 0600);
-  if (written && std::rename(draft.c_str(), file.c_str()) != 0) written = fail_errno(draft);
+  const Status written = replace_file(known_gpus_file(spool), known.SerializeAsString(), 0600, Durability::kCached);
   if (!written) log::warning("cannot note which GPUs exist: {}", describe(written.error()));
 }
 

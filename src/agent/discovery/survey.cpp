@@ -90,7 +90,7 @@ pb::Survey survey_machine(const Processors& processors, const Site& site, const 
   survey.set_architecture(system.machine);
   survey.set_operating_system(fmt::format("{} {} {}", system.sysname, system.release, system.version));
   survey.set_boot_time(static_cast<std::int64_t>(find_number(read_kernel_file("/proc/stat"), "btime ").value_or(0)));
-  survey.set_version(std::string(kVersion));
+  survey.set_version(std::string(kSpurVersion));
   return survey;
 }
 

@@ -4,8 +4,8 @@
 
 #include <cerrno>
 
-#include "cli/controller_roll.hpp"
-#include "cli/controller_route.hpp"
+#include "client/controller_roll.hpp"
+#include "client/controller_route.hpp"
 #include "config/controller_identity.hpp"
 #include "net/socket.hpp"
 
@@ -39,7 +39,7 @@ Reach try_port(const Contact& contact) {
   return best;
 }
 
-Status try_proof(net::Loop& loop, const Contact& contact) {
+Status try_proof(Loop& loop, const Contact& contact) {
   Status outcome;
   const auto dialling = dial_controller_directly(loop, contact, 0, [&](const Result<net::Link>& link) {
     if (!link) outcome = fail(link.error());
@@ -49,7 +49,7 @@ Status try_proof(net::Loop& loop, const Contact& contact) {
   return outcome;
 }
 
-Reach try_this_machine(net::Loop& loop, const Contact& contact) {
+Reach try_this_machine(Loop& loop, const Contact& contact) {
   const Result<net::Link> link = dial_daemon_here(loop, net::Role::kController, contact);
   if (link) return {};
   // With no host configured, an agent may have been told of a controller elsewhere.
@@ -106,7 +106,7 @@ Finding explain_absence(ControllerClient& client, const ControllerHost& host) {
 
 }  // namespace
 
-Reach try_to_reach(net::Loop& loop, const Contact& contact) {
+Reach try_to_reach(Loop& loop, const Contact& contact) {
   if (controller_is_here(contact)) return try_this_machine(loop, contact);
   const Status proved = try_proof(loop, contact);
   if (proved) return {};

@@ -4,10 +4,10 @@
 #include <string>
 
 #include "base/result.hpp"
-#include "cli/controller_client.hpp"
 #include "cli/doctor/report.hpp"
+#include "client/controller_client.hpp"
+#include "event/loop.hpp"
 #include "model/contact.hpp"
-#include "net/loop.hpp"
 
 namespace spur::cli::doctor {
 
@@ -31,7 +31,7 @@ struct Reach {
 };
 
 // Takes some seconds at most.
-Reach try_to_reach(net::Loop& loop, const Contact& contact);
+Reach try_to_reach(Loop& loop, const Contact& contact);
 
 Check judge_reach(const Contact& contact, const Reach& reach);
 

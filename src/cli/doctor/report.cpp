@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "cli/views/json/json_object.hpp"
 #include "syntax/hostlist.hpp"
+#include "views/json/json_object.hpp"
 
 namespace spur::cli::doctor {
 namespace {

@@ -31,7 +31,7 @@ std::vector<Answer> ask_together(ControllerClient& client, std::span<const pb::R
       if (--open == 0) client.loop().stop();
     }));
   }
-  net::Timer deadline(client.loop());
+  Timer deadline(client.loop());
   deadline.after(kRoundsPatience, [&] { client.loop().stop(); });
   client.loop().run();
   for (const std::uint64_t tag : tags) client.withdraw(tag);

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/controller_client.hpp"
 #include "cli/doctor/machines.hpp"
+#include "client/controller_client.hpp"
 #include "proto/admin.pb.h"
 
 namespace spur::cli::doctor {

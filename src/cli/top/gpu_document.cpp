@@ -1,6 +1,6 @@
 #include "cli/top/gpu_document.hpp"
 
-#include "cli/views/json/json_object.hpp"
+#include "views/json/json_object.hpp"
 
 namespace spur::cli::top {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "cli/screen/progress_line.hpp"
+#include "cli/terminal/progress_line.hpp"
 #include "syntax/times.hpp"
 
 namespace spur::cli::top {

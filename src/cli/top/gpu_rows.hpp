@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/screen/grid.hpp"
+#include "cli/terminal/grid.hpp"
 #include "cli/top/snapshot.hpp"
 
 namespace spur::cli::top {

@@ -115,10 +115,10 @@ class LiveView {
   ControllerClient& controller_;
   const Query& query_;
   const Duration interval_;
-  net::SignalWatch signals_;  // Before the terminal is taken, and until it has been given back.
+  SignalWatch signals_;  // Before the terminal is taken, and until it has been given back.
   std::optional<FullScreen> terminal_;
-  std::optional<net::Watch> keyboard_;
-  net::Timer timer_;
+  std::optional<Watch> keyboard_;
+  Timer timer_;
 
   Snapshot snapshot_;
   Screen screen_;

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/controller_client.hpp"
+#include "client/controller_client.hpp"
 
 namespace spur::cli::top {
 

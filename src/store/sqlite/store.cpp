@@ -14,9 +14,10 @@ namespace {
 // It has either the folder's lock or an epoch.
 class SqliteStore final : public SqlStore {
  public:
-  SqliteStore(const std::filesystem::path& folder, UniqueFd lock, std::unique_ptr<Sqlite> writer, Folding folding)
+  SqliteStore(const std::filesystem::path& folder, UniqueFd lock, std::unique_ptr<Sqlite> writer,
+              Checkpointing checkpointing)
       : SqlStore(folder), folder_(folder), lock_(std::move(lock)), writer_(std::move(writer)) {
-    if (folding == Folding::kInBackground) background_.emplace(*writer_, store_file(folder));
+    if (checkpointing == Checkpointing::kInBackground) background_.emplace(*writer_, store_file(folder));
   }
   SqliteStore(const std::filesystem::path& folder, Epoch epoch) : SqlStore(folder), folder_(folder), epoch_(epoch) {}
   // Only the last connection can fold the log away.
@@ -56,7 +57,7 @@ class SqliteStore final : public SqlStore {
   UniqueFd lock_;
   std::optional<Epoch> epoch_;
   std::unique_ptr<Sqlite> writer_;
-  std::optional<BackgroundFolding> background_;
+  std::optional<BackgroundCheckpointing> background_;
 };
 
 class SharedSqlite final : public SharedDatabase, public SqlLease {
@@ -90,10 +91,10 @@ class SharedSqlite final : public SharedDatabase, public SqlLease {
 
 namespace spur {
 
-Result<std::unique_ptr<Store>> open_sqlite_store(const std::filesystem::path& folder, Folding folding) {
+Result<std::unique_ptr<Store>> open_sqlite_store(const std::filesystem::path& folder, Checkpointing checkpointing) {
   UniqueFd lock = SPUR_TRY(sql::lock_folder(folder));
   std::unique_ptr<sql::Sqlite> writer = SPUR_TRY(sql::open_store_file(folder));
-  return std::make_unique<sql::SqliteStore>(folder, std::move(lock), std::move(writer), folding);
+  return std::make_unique<sql::SqliteStore>(folder, std::move(lock), std::move(writer), checkpointing);
 }
 
 bool has_sqlite_store(const std::filesystem::path& folder) {

@@ -12,7 +12,7 @@ namespace {
 constexpr int kChunkBytes = 1 << 16;
 // More than a start writes, so that the first answers do not wait for it.
 constexpr int kFramesBeforeExtending = 100;
-constexpr int kFramesBeforeFolding = 800;
+constexpr int kFramesBeforeCheckpoint = 800;
 // A frame has a page of 4,096 bytes and a header, and more of them come while the log is being folded.
 constexpr sqlite3_int64 kWorkingLogBytes = 4 << 20;
 
@@ -78,7 +78,8 @@ Status fold(Sqlite& database) {
 
 Status make_log_durable(Sqlite& writer) { return work_on_log(writer, rewrite); }
 
-BackgroundFolding::BackgroundFolding(Sqlite& writer, std::string path) : writer_(writer), path_(std::move(path)) {
+BackgroundCheckpointing::BackgroundCheckpointing(Sqlite& writer, std::string path)
+    : writer_(writer), path_(std::move(path)) {
   // This takes the place of SQLite's own checkpoints.
   const auto note_frames = [](void* frames, sqlite3* /*connection*/, const char* /*name*/, int count) {
     *static_cast<int*>(frames) = count;
@@ -87,12 +88,12 @@ BackgroundFolding::BackgroundFolding(Sqlite& writer, std::string path) : writer_
   ::sqlite3_wal_hook(writer_.handle(), note_frames, &frames_);
 }
 
-BackgroundFolding::~BackgroundFolding() {
+BackgroundCheckpointing::~BackgroundCheckpointing() {
   ::sqlite3_wal_hook(writer_.handle(), nullptr, nullptr);
-  if (!health_ || (folding_.valid() && !folding_.get())) writer_.checkpoint_on_close(false);
+  if (!health_ || (checkpointing_.valid() && !checkpointing_.get())) writer_.checkpoint_on_close(false);
 }
 
-Status BackgroundFolding::extend_log() {
+Status BackgroundCheckpointing::extend_log() {
   std::error_code error;
   const std::uintmax_t available = std::filesystem::space(path_, error).available;
   // On a disk that is nearly full, speed is not what matters.
@@ -100,16 +101,17 @@ Status BackgroundFolding::extend_log() {
   return work_on_log(writer_, fill_with_zeros);
 }
 
-Status BackgroundFolding::after_commit() {
+Status BackgroundCheckpointing::after_commit() {
   SPUR_CHECK(health_);
   if (frames_ >= kFramesBeforeExtending && !std::exchange(extended_, true)) {
     health_ = extend_log();
-  } else if (!folding_.valid()) {
-    if (frames_ >= kFramesBeforeFolding) folding_ = std::async(std::launch::async, [this] { return fold_most(); });
-  } else if (folding_.wait_for(Seconds{0}) == std::future_status::ready) {
-    health_ = folding_.get();
+  } else if (!checkpointing_.valid()) {
+    if (frames_ >= kFramesBeforeCheckpoint)
+      checkpointing_ = std::async(std::launch::async, [this] { return fold_most(); });
+  } else if (checkpointing_.wait_for(Seconds{0}) == std::future_status::ready) {
+    health_ = checkpointing_.get();
     // The log starts again only once all of it is folded, which a busy writer allows nobody else to achieve.
-    if (health_ && frames_ >= kFramesBeforeFolding) health_ = fold(writer_);
+    if (health_ && frames_ >= kFramesBeforeCheckpoint) health_ = fold(writer_);
     // The helper must never begin on a log that is all folded. The writer could start that log again under it, and
     // SQLite before 3.51.3 would then skip the new frames. So only a commit that adds frames sets the helper going
     // again.
@@ -118,7 +120,7 @@ Status BackgroundFolding::after_commit() {
   return health_;
 }
 
-Status BackgroundFolding::fold_most() {
+Status BackgroundCheckpointing::fold_most() {
   if (!helper_) {
     // Without a helper, the writer folds all of it.
     Result<std::unique_ptr<Sqlite>> opened = Sqlite::open(path_, Sqlite::Access::kWrite);

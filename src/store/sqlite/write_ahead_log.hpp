@@ -13,12 +13,12 @@ namespace spur::sql {
 Status make_log_durable(Sqlite& writer);
 
 // Keeps the log's upkeep off the way of commits. It is for the thread that has the writer.
-class BackgroundFolding {
+class BackgroundCheckpointing {
  public:
-  BackgroundFolding(Sqlite& writer, std::string path);
-  BackgroundFolding(const BackgroundFolding&) = delete;
-  BackgroundFolding& operator=(const BackgroundFolding&) = delete;
-  ~BackgroundFolding();
+  BackgroundCheckpointing(Sqlite& writer, std::string path);
+  BackgroundCheckpointing(const BackgroundCheckpointing&) = delete;
+  BackgroundCheckpointing& operator=(const BackgroundCheckpointing&) = delete;
+  ~BackgroundCheckpointing();
 
   // After an error the store must be opened again, since only that writes the log into the database once more.
   Status after_commit();
@@ -33,7 +33,7 @@ class BackgroundFolding {
   int frames_ = 0;
   bool extended_ = false;
   std::unique_ptr<Sqlite> helper_;
-  std::future<Status> folding_;  // It uses the helper, and waits when it is destroyed.
+  std::future<Status> checkpointing_;  // It uses the helper, and waits when it is destroyed.
   Status health_;
 };
 

@@ -125,14 +125,15 @@ Status MpiRelay::launch_helper() {
 }
 
 void MpiRelay::report(std::string_view problem) {
-  audience_.tell_output(plan_.rank(0), true, fmt::format("slurmstepd: error: the MPI server failed: {}\n", problem));
+  stream_clients_.tell_output(plan_.rank(0), true,
+                              fmt::format("slurmstepd: error: the MPI server failed: {}\n", problem));
 }
 
 void MpiRelay::pass_to_srun(std::string_view frame) {
   pb::FromSupervisor message;
   message.set_mpi(std::string(frame));
-  audience_.tell_srun(std::move(message));
-  paused_ = audience_.srun_is_behind();
+  stream_clients_.tell_srun(std::move(message));
+  paused_ = stream_clients_.srun_is_behind();
   if (paused_) helper_->pause();
 }
 
@@ -159,7 +160,7 @@ void MpiRelay::task_ended(const pb::TaskEnd& end) {
   tell_helper(frame);
 }
 
-void MpiRelay::finish(net::Callback on_finished) {
+void MpiRelay::finish(Callback on_finished) {
   watches_.clear();
   on_finished_ = std::move(on_finished);
   if (!helper_) return lose_helper();

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "base/fd.hpp"
-#include "supervisor/step/audience.hpp"
+#include "supervisor/step/stream_clients.hpp"
 #include "supervisor/step/task_plan.hpp"
 
 namespace spur::supervisor {
@@ -15,8 +15,8 @@ namespace spur::supervisor {
 class MpiRelay {
  public:
   // All must outlive it.
-  MpiRelay(const StepContext& context, const pb::OpenStep& order, const TaskPlan& plan, Audience& audience)
-      : context_(context), order_(order), plan_(plan), audience_(audience), deadline_(context.loop) {}
+  MpiRelay(const StepContext& context, const pb::OpenStep& order, const TaskPlan& plan, StreamClients& stream_clients)
+      : context_(context), order_(order), plan_(plan), stream_clients_(stream_clients), deadline_(context.loop) {}
 
   // Adds the variables, and perhaps the descriptor, that the launch offers. Returns the task's end of that.
   Result<UniqueFd> equip(std::uint32_t task, ProcessSpec& spec);
@@ -30,7 +30,7 @@ class MpiRelay {
   void resume();
 
   // Lets the helper tidy up. The callback may come from inside this.
-  void finish(net::Callback on_finished);
+  void finish(Callback on_finished);
 
  private:
   struct Listener {
@@ -49,17 +49,17 @@ class MpiRelay {
   const StepContext& context_;
   const pb::OpenStep& order_;
   const TaskPlan& plan_;
-  Audience& audience_;
+  StreamClients& stream_clients_;
   Listener pmi_;
   Listener pmix_;
   std::vector<Descriptor> task_descriptors_;
   std::vector<UniqueFd> task_sockets_;
-  std::list<net::Watch> watches_;
+  std::list<Watch> watches_;
   std::unique_ptr<net::Connection> helper_;
   bool started_ = false;
   bool paused_ = false;
-  net::Timer deadline_;
-  net::Callback on_finished_;
+  Timer deadline_;
+  Callback on_finished_;
 };
 
 }  // namespace spur::supervisor

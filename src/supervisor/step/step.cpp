@@ -3,8 +3,8 @@
 #include <csignal>
 #include <optional>
 
-#include "supervisor/step/audience.hpp"
 #include "supervisor/step/port_claim.hpp"
+#include "supervisor/step/stream_clients.hpp"
 #include "supervisor/step/tasks.hpp"
 #include "supervisor/stop_notice.hpp"
 
@@ -26,11 +26,11 @@ struct Step::Impl {
         order(std::move(step_order)),
         id(StepId{order.step().id()}),
         handlers(std::move(step_handlers)),
-        audience({.on_order = [this](pb::ToSupervisor& message) { obey(message); },
-                  .on_input = [this](std::string data,
-                                     net::Callback on_consumed) { feed(std::move(data), std::move(on_consumed)); },
-                  .on_acknowledged = [this] { on_acknowledged(); },
-                  .on_presence = [this] { await_delivery(); }}),
+        stream_clients({.on_order = [this](pb::ToSupervisor& message) { obey(message); },
+                        .on_input = [this](std::string data,
+                                           Callback on_consumed) { feed(std::move(data), std::move(on_consumed)); },
+                        .on_acknowledged = [this] { on_acknowledged(); },
+                        .on_presence = [this] { await_delivery(); }}),
         timer(context.loop) {}
 
   // The stream's window bounds the input that can pile up here, but not the orders.
@@ -43,10 +43,10 @@ struct Step::Impl {
   void proceed() {
     held = false;
     if (phase == Phase::kAwaitingLaunch) context.processes.expect(id);
-    for (const net::Callback& action : std::exchange(waiting, {})) action();
+    for (const Callback& action : std::exchange(waiting, {})) action();
   }
 
-  void feed(std::string data, net::Callback on_consumed) {
+  void feed(std::string data, Callback on_consumed) {
     if (tasks) return tasks->write_input(std::move(data), std::move(on_consumed));
     if (!held) return on_consumed();
     waiting.emplace_back(
@@ -69,7 +69,7 @@ struct Step::Impl {
     port_claim = claim_free_port();
     pb::FromSupervisor message;
     message.set_port(port_claim ? port_claim->port : 0);
-    audience.tell_srun(std::move(message));
+    stream_clients.tell_srun(std::move(message));
   }
 
   void launch(pb::StepLaunch launch) {
@@ -83,7 +83,7 @@ struct Step::Impl {
     }
     context.processes.limit_memory(id, share().memory_mb(),
                                    [this](const std::string& detail) { run_out_of_memory(detail); });
-    tasks.emplace(context, order, std::move(launch), audience, [this] { sweep(); });
+    tasks.emplace(context, order, std::move(launch), stream_clients, [this] { sweep(); });
     tasks->start();
   }
 
@@ -112,7 +112,7 @@ struct Step::Impl {
     pb::FromSupervisor message;
     message.set_stop_notice(
         stop_notice(fmt::format("STEP {}.{}", step.job(), step.id()), step.nodes(0).node(), why, wall_clock()));
-    audience.tell_all(std::move(message));
+    stream_clients.tell_all(std::move(message));
   }
 
   void terminate(Tasks::Blame blame = Tasks::Blame::kNotTheirs) {
@@ -142,7 +142,7 @@ struct Step::Impl {
     }
     pb::FromSupervisor message;
     message.set_finished(true);
-    audience.tell_all(std::move(message));
+    stream_clients.tell_all(std::move(message));
     await_delivery();
 
     outcome.set_step(number(id));
@@ -153,15 +153,15 @@ struct Step::Impl {
 
   void on_acknowledged() {
     if (tasks) tasks->resume_output();
-    if (phase == Phase::kDelivering && audience.srun_has_everything()) leave();
+    if (phase == Phase::kDelivering && stream_clients.srun_has_everything()) leave();
   }
 
   void await_delivery() {
     if (phase != Phase::kDelivering) return;
     const Seconds silence(context.launch.settings().silence_seconds());
     Seconds patience = kLongestWait;
-    if (!audience.srun_present() && silence.count() > 0) patience = std::min(patience, silence);
-    if (!audience.srun_present() && stopped) patience = std::min(patience, kWaitAfterStop);
+    if (!stream_clients.srun_present() && silence.count() > 0) patience = std::min(patience, silence);
+    if (!stream_clients.srun_present() && stopped) patience = std::min(patience, kWaitAfterStop);
     timer.after(patience, [this] { leave(); });
   }
 
@@ -175,13 +175,13 @@ struct Step::Impl {
   const pb::OpenStep order;
   const StepId id;
   const Handlers handlers;
-  Audience audience;
+  StreamClients stream_clients;
   std::optional<Tasks> tasks;
   std::optional<PortClaim> port_claim;
-  net::Timer timer;  // For the time limit, and then for the wait for srun.
+  Timer timer;  // For the time limit, and then for the wait for srun.
   Phase phase = Phase::kAwaitingLaunch;
   bool held = true;
-  std::vector<net::Callback> waiting;  // What srun has sent while it was held.
+  std::vector<Callback> waiting;  // What srun has sent while it was held.
   std::size_t put_off_bytes = 0;
   pb::StepEnd outcome;
   bool stopped = false;
@@ -195,7 +195,7 @@ Step::Step(const StepContext& context, const pb::OpenStep& order, Handlers handl
 Step::~Step() = default;
 
 void Step::accept(std::unique_ptr<net::Connection> connection, const pb::StreamOpen& open) {
-  impl_->audience.admit(std::move(connection), open.observer());
+  impl_->stream_clients.admit(std::move(connection), open.observer());
 }
 
 void Step::proceed() { impl_->proceed(); }

@@ -14,7 +14,7 @@ namespace spur::supervisor {
 
 // All of it outlives the step.
 struct StepContext {
-  net::Loop& loop;
+  Loop& loop;
   const pb::Launch& launch;
   const Account& user;  // The job's. Its name is the number if the node does not know the uid.
   Processes& processes;
@@ -27,7 +27,7 @@ class Step {
     std::function<void(const pb::StepEnd&)> on_end;  // None of its processes is left.
     // Its output has been delivered or given up. The step is destroyed some time after this call returns, and its key
     // is void. Until then the supervisor stays and admits its streams, even if the run has ended.
-    net::Callback on_done;
+    Callback on_done;
   };
 
   // It admits srun at once, but starts nothing until proceed().

@@ -16,7 +16,7 @@ void TaskInput::remove(std::uint32_t rank) {
   if (readers_.erase(rank) > 0 && !chunks_.empty()) feed_all();
 }
 
-void TaskInput::write(std::string data, net::Callback on_consumed) {
+void TaskInput::write(std::string data, Callback on_consumed) {
   if (data.empty()) {
     ended_ = true;
   } else {

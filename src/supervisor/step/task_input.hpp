@@ -8,13 +8,13 @@
 #include <string>
 
 #include "base/fd.hpp"
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 
 namespace spur::supervisor {
 
 class TaskInput {
  public:
-  explicit TaskInput(net::Loop& loop) : loop_(loop) {}
+  explicit TaskInput(Loop& loop) : loop_(loop) {}
 
   // `fd` is non-blocking. What has been written so far is kept for it until begin().
   void add(std::uint32_t rank, UniqueFd fd);
@@ -22,17 +22,17 @@ class TaskInput {
   void remove(std::uint32_t rank);
 
   // Empty data is the end. `on_consumed` may be called from inside any member.
-  void write(std::string data, net::Callback on_consumed);
+  void write(std::string data, Callback on_consumed);
 
  private:
   struct Chunk {
     std::string data;
-    net::Callback on_consumed;
+    Callback on_consumed;
   };
   struct Reader {
-    Reader(net::Loop& loop, UniqueFd descriptor) : fd(std::move(descriptor)), watch(loop, fd.get()) {}
+    Reader(Loop& loop, UniqueFd descriptor) : fd(std::move(descriptor)), watch(loop, fd.get()) {}
     UniqueFd fd;
-    net::Watch watch;
+    Watch watch;
     std::uint64_t chunk = 0;  // Counted from the start of the input.
     std::size_t offset = 0;
     bool full = false;
@@ -42,7 +42,7 @@ class TaskInput {
   bool feed(Reader& reader);
   void feed_all();
 
-  net::Loop& loop_;
+  Loop& loop_;
   std::map<std::uint32_t, Reader> readers_;
   std::deque<Chunk> chunks_;
   std::uint64_t first_chunk_ = 0;

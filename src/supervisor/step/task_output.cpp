@@ -27,7 +27,7 @@ void TaskOutput::await(Key key) {
 }
 
 void TaskOutput::resume() {
-  while (!stalled_.empty() && audience_.srun_has_room()) {
+  while (!stalled_.empty() && stream_clients_.srun_has_room()) {
     const Key key = stalled_.front();
     stalled_.pop_front();
     forward(key);
@@ -45,7 +45,7 @@ std::size_t TaskOutput::forward(Key key) {
     if (count == 0 || errno != EAGAIN) sources_.erase(source);
     return 0;
   }
-  audience_.tell_output(key.first, key.second, {buffer.data(), static_cast<std::size_t>(count)});
+  stream_clients_.tell_output(key.first, key.second, {buffer.data(), static_cast<std::size_t>(count)});
   return count;
 }
 

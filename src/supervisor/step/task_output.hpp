@@ -7,14 +7,14 @@
 #include <utility>
 
 #include "base/fd.hpp"
-#include "net/loop.hpp"
-#include "supervisor/step/audience.hpp"
+#include "event/loop.hpp"
+#include "supervisor/step/stream_clients.hpp"
 
 namespace spur::supervisor {
 
 class TaskOutput {
  public:
-  TaskOutput(net::Loop& loop, Audience& audience) : loop_(loop), audience_(audience) {}
+  TaskOutput(Loop& loop, StreamClients& stream_clients) : loop_(loop), stream_clients_(stream_clients) {}
 
   // `fd` is non-blocking.
   void add(std::uint32_t rank, bool is_error, UniqueFd fd);
@@ -30,9 +30,9 @@ class TaskOutput {
  private:
   using Key = std::pair<std::uint32_t, bool>;
   struct Source {
-    Source(net::Loop& loop, UniqueFd descriptor) : fd(std::move(descriptor)), watch(loop, fd.get()) {}
+    Source(Loop& loop, UniqueFd descriptor) : fd(std::move(descriptor)), watch(loop, fd.get()) {}
     UniqueFd fd;
-    net::Watch watch;
+    Watch watch;
   };
 
   void await(Key key);
@@ -40,8 +40,8 @@ class TaskOutput {
   std::size_t forward(Key key);
   void drain(Key key);
 
-  net::Loop& loop_;
-  Audience& audience_;
+  Loop& loop_;
+  StreamClients& stream_clients_;
   std::map<Key, Source> sources_;
   std::deque<Key> stalled_;  // In order of arrival, so that every task gets its turn.
 };

@@ -5,21 +5,21 @@
 #include <csignal>
 
 #include "model/job_state.hpp"
-#include "supervisor/siblings.hpp"
+#include "supervisor/batch_spawn.hpp"
 #include "supervisor/step/task_hooks.hpp"
 
 namespace spur::supervisor {
 
-Tasks::Tasks(const StepContext& context, const pb::OpenStep& order, pb::StepLaunch launch, Audience& audience,
-             net::Callback on_ended)
+Tasks::Tasks(const StepContext& context, const pb::OpenStep& order, pb::StepLaunch launch,
+             StreamClients& stream_clients, Callback on_ended)
     : context_(context),
       id_(StepId{order.step().id()}),
-      audience_(audience),
+      stream_clients_(stream_clients),
       on_ended_(std::move(on_ended)),
       plan_(context, order, std::move(launch)),
       input_(context.loop),
-      output_(context.loop, audience),
-      mpi_(context, order, plan_, audience),
+      output_(context.loop, stream_clients),
+      mpi_(context, order, plan_, stream_clients),
       unended_(plan_.size()),
       unsettled_(plan_.size() + 1) {}
 
@@ -43,7 +43,7 @@ void Tasks::start_all() {
       end.exit.set_signal(SIGTERM);
       on_exit(task, end);
     } else if (Result<Ready> ready = make_ready(task)) {
-      if (batch.size() > kMostSiblings || !ready->spec.is_plain()) start_together(std::exchange(batch, {}));
+      if (batch.size() > kMostBatchSpawned || !ready->spec.is_plain()) start_together(std::exchange(batch, {}));
       batch.push_back(std::move(*ready));
     } else {
       never_started(task, ready.error());
@@ -84,7 +84,7 @@ void Tasks::start_together(std::vector<Ready> tasks) {
     if (streams.output) output_.add(rank, false, std::move(streams.output));
     if (streams.error) output_.add(rank, true, std::move(streams.error));
     if (streams.terminal) terminal_ = std::move(streams.terminal);
-    if (!ready.notes.empty()) audience_.tell_output(rank, true, ready.notes);
+    if (!ready.notes.empty()) stream_clients_.tell_output(rank, true, ready.notes);
   }
 }
 
@@ -109,7 +109,7 @@ void Tasks::on_exit(std::uint32_t task, const ProcessEnd& end) {
   task_end.set_failure(end.failure);
   task_end.set_outside_mpi(!mpi_.in_use());
   mpi_.task_ended(task_end);
-  audience_.tell_all(std::move(message));
+  stream_clients_.tell_all(std::move(message));
   run_epilog(task, end.pid, 0);
 }
 
@@ -130,8 +130,9 @@ void Tasks::run_epilog(std::uint32_t task, pid_t pid, std::size_t index) {
       task_epilog_process(plan_.process(task, notes).value_or(plan_.helper_process()), pid, epilogs[index]);
   const auto on_end = [this, task, pid, index](const ProcessEnd& end) {
     if (shell_status(end.exit) != 0) {
-      audience_.tell_output(plan_.rank(task), true,
-                            fmt::format("slurmstepd: error: TaskEpilog failed status={}\n", shell_status(end.exit)));
+      stream_clients_.tell_output(
+          plan_.rank(task), true,
+          fmt::format("slurmstepd: error: TaskEpilog failed status={}\n", shell_status(end.exit)));
     }
     run_epilog(task, pid, index + 1);
   };
@@ -143,7 +144,7 @@ void Tasks::settle_one() {
 }
 
 void Tasks::tell_error(std::string_view line) {
-  audience_.tell_output(plan_.rank(0), true, fmt::format("slurmstepd: error: {}\n", line));
+  stream_clients_.tell_output(plan_.rank(0), true, fmt::format("slurmstepd: error: {}\n", line));
 }
 
 void Tasks::resize(const pb::WindowSize& size) const { resize_terminal(terminal_, size); }

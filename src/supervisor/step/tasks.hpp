@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "supervisor/step/audience.hpp"
 #include "supervisor/step/mpi_relay.hpp"
+#include "supervisor/step/stream_clients.hpp"
 #include "supervisor/step/task_input.hpp"
 #include "supervisor/step/task_output.hpp"
 #include "supervisor/step/task_plan.hpp"
@@ -20,8 +20,8 @@ class Tasks {
   enum class Blame { kTheirs, kNotTheirs };
 
   // The references must outlive it. `on_ended` may come from inside start().
-  Tasks(const StepContext& context, const pb::OpenStep& order, pb::StepLaunch launch, Audience& audience,
-        net::Callback on_ended);
+  Tasks(const StepContext& context, const pb::OpenStep& order, pb::StepLaunch launch, StreamClients& stream_clients,
+        Callback on_ended);
 
   void start();
   // They are about to be ended, and those that have yet to start never will.
@@ -32,9 +32,7 @@ class Tasks {
   // Never one that was merely told to end, which by the clocks of two nodes might seem to come before its cause.
   const std::optional<pb::FirstFailure>& first_failure() const { return first_failure_; }
 
-  void write_input(std::string data, net::Callback on_consumed) {
-    input_.write(std::move(data), std::move(on_consumed));
-  }
+  void write_input(std::string data, Callback on_consumed) { input_.write(std::move(data), std::move(on_consumed)); }
   // As from the first of them.
   void tell_error(std::string_view line);
   void resize(const pb::WindowSize& size) const;
@@ -62,8 +60,8 @@ class Tasks {
 
   const StepContext& context_;
   const StepId id_;
-  Audience& audience_;
-  net::Callback on_ended_;
+  StreamClients& stream_clients_;
+  Callback on_ended_;
   TaskPlan plan_;
   TaskInput input_;
   TaskOutput output_;

@@ -25,9 +25,10 @@ Nothing changes if a name is mistyped, or a machine cannot store the key.
   error: no machine 'c3' is connected with the key
   hint: check the name; a machine that is away is left out without being named
   [1]
-  $ mkdir /run/spools/c2/spur/key-c2.new; said spur token --replace-key; rmdir /run/spools/c2/spur/key-c2.new
+  $ key=/run/spools/c2/spur/key-c2; mv $key $key.kept; mkdir $key
+  $ said spur token --replace-key; rmdir $key; mv $key.kept $key
   error: the key was not replaced
-  hint: c2 (10.77.0.3): /var/spool/spur/key-c2.new: File exists
+  hint: c2 (10.77.0.3): /var/spool/spur/key-c2: Is a directory
   hint: mend that and try again, or leave those machines out with --without
 
 A controller that dies halfway, when some machines have the new key and others do not, locks nobody out.

@@ -1,4 +1,4 @@
-The way back from a backup, by the very lines of docs/history.md, while jobs are running.
+The way back from a backup, by the very lines of docs/admin/history.md, while jobs are running.
 
   $ hold() { sbatch --parsable -J $1 "${@:2}" --wrap "echo started >>$1.log; until [ -e go ]; do sleep 0.2; done; echo ended >>$1.log"; }
   $ hold before -w c1; sbatch --parsable -H -J held --wrap 'echo kept >held.log'; wait_for test -e before.log
@@ -9,7 +9,7 @@ The way back from a backup, by the very lines of docs/history.md, while jobs are
   3
 
   $ systemctl() { if [ $1 = stop ]; then bed kill head TERM; else bed start head; fi; }; STATE=/var/spool/slurmctld
-  $ sed -n '/^systemctl stop spurctld$/,/^systemctl start spurctld$/p' $EXAMPLES/../docs/history.md >steps
+  $ sed -n '/^systemctl stop spurctld$/,/^systemctl start spurctld$/p' $EXAMPLES/../docs/admin/history.md >steps
   $ sed -i 's|/backup/[^ ]*|copy.db|' steps; . ./steps
 
 The job that the copy knows runs on. The node with a job that it does not know is drained, and that job is left alone.

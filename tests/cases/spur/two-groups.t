@@ -1,6 +1,6 @@
-The worked example of docs/administration.md, as it is written there. Ann and Bob are user1 and user2.
+The worked example of docs/admin/administration.md, as it is written there. Ann and Bob are user1 and user2.
 
-  $ sed -e '/^## Nodes/,$d' -e 's/\bann\b/user1/; s/\bbob\b/user2/' $EXAMPLES/../docs/administration.md >page
+  $ sed -e '/^## Nodes/,$d' -e 's/\bann\b/user1/; s/\bbob\b/user2/' $EXAMPLES/../docs/admin/administration.md >page
   $ block() { awk -v kind=$1 -v wanted=${2:-1} '/^```/ {inside = $0 == "```" kind && ++seen == wanted; next} inside' page; }
   $ printf '#!/bin/sh\nsleep 600\n' >train.sh
   $ block ini >>$SLURM_CONF

@@ -33,7 +33,7 @@ std::vector<std::string> Spool::sockets() const { return sim::Node::here().super
 void Tracking::mark(pb::Claim& /*claim*/) const {}
 void SupervisorPool::dismiss(const std::string& name) const { sim::Node::here().unlink_supervisor(name); }
 
-SupervisorPool::SupervisorPool(net::Loop& loop, const Spool& spool, std::string program,
+SupervisorPool::SupervisorPool(Loop& loop, const Spool& spool, std::string program,
                                const std::optional<Cgroup>& /*home*/)
     : loop_(loop),
       spool_(spool),

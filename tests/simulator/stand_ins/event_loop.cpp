@@ -1,8 +1,8 @@
-// net/loop.hpp and net/worker.hpp, on the World's queue.
-#include "net/worker.hpp"
+// event/loop.hpp and event/worker.hpp, on the World's queue.
+#include "event/worker.hpp"
 #include "simulator/network.hpp"
 
-namespace spur::net {
+namespace spur {
 namespace {
 
 constexpr Duration kLongestWork{30};
@@ -102,4 +102,4 @@ void Worker::finish() {
 
 void Worker::finish(Duration /*patience*/) { finish(); }
 
-}  // namespace spur::net
+}  // namespace spur

@@ -1,5 +1,5 @@
-// controller/lease_thread.hpp, on the World's queue.
-#include "controller/lease_thread.hpp"
+// controller/standby/lease_thread.hpp, on the World's queue.
+#include "controller/standby/lease_thread.hpp"
 
 #include "simulator/world.hpp"
 
@@ -16,7 +16,7 @@ struct LeaseThread::Impl {
   }
 
   Leadership& leadership;
-  net::Timer timer;
+  Timer timer;
 };
 
 LeaseThread::LeaseThread(Leadership& leadership) : impl_(std::make_unique<Impl>(leadership)) { hurry(); }

@@ -10,15 +10,15 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-TEST(Directory, FindsThePartitionsAssociationBeforeTheGeneralOne) {
-  const Directory directory =
-      directory_of({"add account a,b", "add user ann account=a", "add user ann account=a,b partition=GPU"});
-  EXPECT_EQ(directory.find("ann", "", "gpu")->partition(), "gpu");
-  EXPECT_EQ(directory.find("ann", "A", "main")->partition(), "");
-  EXPECT_EQ(directory.find("ann", "b", "Gpu")->account(), "b");
-  EXPECT_EQ(directory.find("ann", "b", "main"), nullptr);
-  EXPECT_EQ(directory.find("Ann", "a", "main"), nullptr);
-  EXPECT_EQ(directory.find("", "a", ""), nullptr);
+TEST(AssocTable, FindsThePartitionsAssociationBeforeTheGeneralOne) {
+  const AssocTable assoc_table =
+      assoc_table_of({"add account a,b", "add user ann account=a", "add user ann account=a,b partition=GPU"});
+  EXPECT_EQ(assoc_table.find("ann", "", "gpu")->partition(), "gpu");
+  EXPECT_EQ(assoc_table.find("ann", "A", "main")->partition(), "");
+  EXPECT_EQ(assoc_table.find("ann", "b", "Gpu")->account(), "b");
+  EXPECT_EQ(assoc_table.find("ann", "b", "main"), nullptr);
+  EXPECT_EQ(assoc_table.find("Ann", "a", "main"), nullptr);
+  EXPECT_EQ(assoc_table.find("", "a", ""), nullptr);
 }
 
 TEST(AccountChanges, LimitsAreInheritedOneTresAtATimeButNotThoseOfAGroup) {
@@ -99,7 +99,7 @@ TEST(AccountChanges, ADryRunChangesNothing) {
   pb::ChangeAccounts change = typed_change("add account lab");
   change.set_dry_run(true);
   EXPECT_EQ(sim.change(change), "done");
-  EXPECT_EQ(sim.directory().account("lab"), nullptr);
+  EXPECT_EQ(sim.assoc_table().account("lab"), nullptr);
 }
 
 TEST(AccountChanges, SurviveARestartAndNeverUseAnIdAgain) {
@@ -117,7 +117,7 @@ TEST(AccountChanges, RemovingAnAccountTakesAllThatIsBelowIt) {
                  "add user bob account=other,lab", "add coordinator names=ann,bob account=other"};
   EXPECT_EQ(sim.type("remove account top"), "done");
   EXPECT_THAT(sim.dump(), Not(::testing::AnyOf(HasSubstr("Account - 'lab'"), HasSubstr("ann"))));
-  EXPECT_THAT(sim.directory().account("other")->coordinators(), ::testing::ElementsAre("bob"));
+  EXPECT_THAT(sim.assoc_table().account("other")->coordinators(), ::testing::ElementsAre("bob"));
 }
 
 TEST(AccountChanges, ARenamedUserKeepsAssociationsAndRights) {
@@ -125,8 +125,8 @@ TEST(AccountChanges, ARenamedUserKeepsAssociationsAndRights) {
   const std::string id = sim.shown("ID", "lab", "ann");
   EXPECT_EQ(sim.type("modify user ann set newname=bob"), "done");
   EXPECT_EQ(sim.shown("ID", "lab", "bob"), id);
-  EXPECT_TRUE(sim.directory().coordinates("bob", "lab"));
-  EXPECT_EQ(sim.directory().user("ann"), nullptr);
+  EXPECT_TRUE(sim.assoc_table().coordinates("bob", "lab"));
+  EXPECT_EQ(sim.assoc_table().user("ann"), nullptr);
 }
 
 TEST(AccountChanges, ConditionsMatchValuesHoweverTheyAreSpelled) {

@@ -7,10 +7,10 @@
 #include <string_view>
 
 #include "accounts/edits.hpp"
-#include "cli/accounts/account_columns.hpp"
-#include "cli/accounts/account_words.hpp"
-#include "cli/accounts/dump_file.hpp"
-#include "cli/views/typed_input.hpp"
+#include "cli/sacctmgr/account_columns.hpp"
+#include "cli/sacctmgr/account_words.hpp"
+#include "cli/sacctmgr/dump_file.hpp"
+#include "cli/terminal/typed_input.hpp"
 #include "sim.hpp"
 
 namespace spur::test {
@@ -26,12 +26,12 @@ inline pb::ChangeAccounts typed_change(std::string_view line) {
   return change;
 }
 
-inline Directory directory_of(std::initializer_list<std::string_view> lines) {
-  Directory directory;
-  Draft draft(directory, {}, "lab");
-  for (const std::string_view line : lines) must(make_edits(draft, typed_change(line)));
-  draft.keep();
-  return directory;
+inline AssocTable assoc_table_of(std::initializer_list<std::string_view> lines) {
+  AssocTable assoc_table;
+  Transaction transaction(assoc_table, {}, "lab");
+  for (const std::string_view line : lines) must(make_edits(transaction, typed_change(line)));
+  transaction.keep();
+  return assoc_table;
 }
 
 class AccountSim : public Sim {
@@ -56,23 +56,23 @@ class AccountSim : public Sim {
     return change(*read, uid);
   }
 
-  Directory directory() {
+  AssocTable assoc_table() {
     pb::Request request;
     request.mutable_list_accounts();
-    return cli::FetchedAccounts(must(call(request)).accounts()).directory;
+    return cli::FetchedAccounts(must(call(request)).accounts()).assoc_table;
   }
   // Without its comments.
   std::string dump() {
-    const std::string text = cli::write_dump(directory(), "lab");
+    const std::string text = cli::write_dump(assoc_table(), "lab");
     return text.substr(text.find("\nQOS - ") + 1);
   }
   // What is in force for an association, as a listing has it.
   std::string shown(std::string_view key, std::string_view account, std::string_view user = "") {
-    const Directory all = directory();
+    const AssocTable all = assoc_table();
     const pb::Association* association = all.find_exactly(user, account);
     if (association == nullptr) return "no association";
     return find_attribute(key, kOfAssociation)
-        ->text({.directory = all, .association = all.in_force(association->id())});
+        ->text({.assoc_table = all, .association = all.in_force(association->id())});
   }
 };
 

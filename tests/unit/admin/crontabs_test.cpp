@@ -1,5 +1,5 @@
 // scrontab's tables, from their text to their jobs.
-#include "cli/cron/cron_table.hpp"
+#include "cli/scrontab/cron_table.hpp"
 #include "support/outcome.hpp"
 #include "unit/cluster/sim.hpp"
 

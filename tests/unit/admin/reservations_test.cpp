@@ -1,12 +1,12 @@
 // Making reservations, and what time does to them.
-#include "cluster/reservations.hpp"
+#include "cluster/reservations/reservations.hpp"
 
-#include "cli/views/facts/reservation_row.hpp"
-#include "cli/views/scontrol/reservation_keys.hpp"
+#include "cli/scontrol/reservation_keys.hpp"
 #include "support/outcome.hpp"
 #include "syntax/reservation_flags.hpp"
 #include "syntax/times.hpp"
 #include "unit/cluster/sim.hpp"
+#include "views/rows/reservation_row.hpp"
 
 namespace spur::test {
 namespace {
@@ -88,7 +88,7 @@ TEST_F(Reservations, TwoCannotHoldOneThingAtAnyOfTheirTimes) {
 TEST_F(Reservations, ListsAdmitOrBar) {
   EXPECT_EQ(create("Res=a Duration=60 Nodes=n1 Accounts-=Lab,x", {}, "-bob"), "accepted");
   EXPECT_EQ(update("Res=a Accounts+=x"), "accepted");
-  EXPECT_EQ(cli::format_names(all().at(0).accounts()), "-lab");
+  EXPECT_EQ(format_names(all().at(0).accounts()), "-lab");
   EXPECT_THAT(refusal(sim.try_submit("--reservation=a", kBob)), StartsWith("Access denied"));
   EXPECT_THAT(refusal(sim.try_submit("--reservation=a -A lab", kAnn)), StartsWith("Access denied"));
   EXPECT_EQ(sim.show(sim.submit("--reservation=a", kAnn)), "RUNNING n1");

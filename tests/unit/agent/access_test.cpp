@@ -120,7 +120,7 @@ class AgentAccess : public testing::Test {
 
   test::ScratchFolder folder;
   const Spool spool = std::move(Spool::open(folder / "spool").value());
-  net::Loop loop;
+  Loop loop;
   test::ReservedPort controller_port;
   test::ReservedPort port;
   std::unique_ptr<net::Listener> controller;

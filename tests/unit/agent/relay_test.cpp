@@ -21,7 +21,7 @@ class RelayTest : public testing::Test {
     ASSERT_TRUE(test::run_until(loop, [&] { return sent.size() == count; }));
   }
 
-  net::Loop loop;
+  Loop loop;
   std::vector<pb::Relayed> sent;
   std::size_t backlog = 0;
   net::Relay relay{[this](const pb::FromAgent& message) {

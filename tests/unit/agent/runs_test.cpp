@@ -109,7 +109,7 @@ class RunsTest : public testing::Test {
   test::ScratchFolder work;
   const Spool spool = std::move(Spool::open(work / "spool").value());
   std::string program = SUPERVISOR_PROGRAM;
-  net::Loop loop;
+  Loop loop;
   std::optional<Runs> runs;
   std::map<std::uint32_t, pb::RunReport> reports;
   std::map<std::uint64_t, pb::RunSample> samples;

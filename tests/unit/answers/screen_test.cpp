@@ -1,8 +1,8 @@
 // Native screens: colour, columns and words.
 #include <gmock/gmock.h>
 
-#include "cli/screen/grid.hpp"
-#include "cli/screen/progress_line.hpp"
+#include "cli/terminal/grid.hpp"
+#include "cli/terminal/progress_line.hpp"
 #include "syntax/plain_words.hpp"
 #include "syntax/shell_words.hpp"
 

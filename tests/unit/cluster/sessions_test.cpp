@@ -24,14 +24,14 @@ pb::Request step_request(std::uint32_t job, std::string_view options = "") {
   return request;
 }
 
-TEST(Attendance, AClosedConnectionEndsTheJobAtOnce) {
+TEST(ClientLiveness, AClosedConnectionEndsTheJobAtOnce) {
   Sim sim(kOneNode);
   const auto job = allocate(sim);
   sim.end_session(kSrun, true);
   EXPECT_EQ(sim.show(job), "CANCELLED");
 }
 
-TEST(Attendance, AfterARestartTheCommandHasSlurmdTimeoutToReturn) {
+TEST(ClientLiveness, AfterARestartTheCommandHasSlurmdTimeoutToReturn) {
   Sim sim(kOneNode);
   const auto returns = allocate(sim);
   const auto stays_away = allocate(sim);
@@ -104,7 +104,7 @@ pb::Request submission_with_id(const std::string& id) {
   return request;
 }
 
-TEST(Receipts, OutlastAClockThatJumpsForward) {
+TEST(ReplyCache, OutlastAClockThatJumpsForward) {
   Sim sim(kOneNode);
   const auto job = must(sim.call(submission_with_id("once"))).submitted().job();
   sim.jump_clock(std::chrono::hours{2});
@@ -114,7 +114,7 @@ TEST(Receipts, OutlastAClockThatJumpsForward) {
   EXPECT_EQ(must(sim.call(submission_with_id("once"))).submitted().job(), job);
 }
 
-TEST(Receipts, AreDroppedOnlyOnTheWordOfTheirOwnUser) {
+TEST(ReplyCache, AreDroppedOnlyOnTheWordOfTheirOwnUser) {
   Sim sim(kOneNode);
   const auto job = must(sim.call(submission_with_id("once"), kAnn)).submitted().job();
   pb::Request word;

@@ -145,7 +145,7 @@ class ControllerTest : public testing::Test {
     return call(request).nodes().partitions(0).partition().name();
   }
 
-  net::Loop loop;
+  Loop loop;
   test::ReservedPort port;
   test::ScratchFolder folder;
   std::string file;  // What slurm.conf says when it is read again.

@@ -22,7 +22,7 @@ class DirectoryCacheTest : public testing::Test {
     return names.find(uid, kEndless, {}).value;
   }
 
-  net::Loop loop;
+  Loop loop;
   std::mutex slow;
   std::atomic<int> lookups = 0;
   std::atomic<bool> is_down = false;

@@ -1,4 +1,4 @@
-#include "controller/keyring.hpp"
+#include "controller/membership/keyring.hpp"
 
 #include "base/file.hpp"
 #include "config/key_file.hpp"

@@ -1,5 +1,5 @@
 // Two rivals on the real lease, under a pretend clock.
-#include "controller/leadership.hpp"
+#include "controller/standby/leadership.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "controller/mailer.hpp"
+#include "controller/scripts/mailer.hpp"
 
 #include <gmock/gmock.h>
 
@@ -27,7 +27,7 @@ TEST(Mailer, RunsTheProgramWithThreeArgumentsAndNoneOfOurEnvironment) {
 printf '[%s]' "$@" "$SLURM_CLUSTER_NAME" "$CONTROLLERS_SECRET" >"$0.part"; mv "$0.part" "$0.said")";
   ASSERT_TRUE(write_file(folder / "mail", script, 0700));
   ::setenv("CONTROLLERS_SECRET", "leaked", 1);
-  net::Loop loop;
+  Loop loop;
   Mailer mailer(loop, {.daemons = {.mail_program = folder / "mail"}});
   mailer.send({.recipient = "ann", .subject = "$(id) one\nBcc: eve"});
   ASSERT_TRUE(test::run_until(loop, [&] { return std::filesystem::exists(folder / "mail.said"); }));

@@ -1,1 +1,1 @@
-spur_test(controller_client_test SOURCES controller_client_test.cpp USES spur_cli)
+spur_test(controller_client_test SOURCES controller_client_test.cpp USES spur_client)

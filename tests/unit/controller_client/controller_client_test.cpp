@@ -1,5 +1,5 @@
 // The commands' client, against a listener that the test plays by hand.
-#include "cli/controller_client.hpp"
+#include "client/controller_client.hpp"
 
 #include <gmock/gmock.h>
 

@@ -36,7 +36,7 @@ class VanishingGpus : public MachineFiles {
   }
 
   std::string next_news() {
-    net::Timer patience(loop_);
+    Timer patience(loop_);
     patience.after(Seconds{60}, [this] { loop_.stop(); });
     loop_.run();
     return std::exchange(news_, "nothing was heard");
@@ -53,7 +53,7 @@ class VanishingGpus : public MachineFiles {
   pb::Hardware hardware;
 
  private:
-  net::Loop loop_;
+  Loop loop_;
   std::optional<agent::GpuWatch> watch_;
   std::string news_ = "nothing was heard";
 };

@@ -1,10 +1,10 @@
-#include "scheduler/locality.hpp"
+#include "scheduler/placement/locality.hpp"
 
 #include <gmock/gmock.h>
 
 #include <numeric>
 
-#include "scheduler/step_layout.hpp"
+#include "scheduler/steps/step_layout.hpp"
 
 namespace spur::test {
 namespace {

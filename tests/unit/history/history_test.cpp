@@ -1,7 +1,7 @@
-#include "cli/history/history_choice.hpp"
-#include "cli/history/history_table.hpp"
-#include "cli/views/facts/job_usage.hpp"
+#include "cli/sacct/history_choice.hpp"
+#include "cli/sacct/history_table.hpp"
 #include "unit/views/sample_jobs.hpp"
+#include "views/rows/job_usage.hpp"
 
 namespace spur::cli {
 namespace {

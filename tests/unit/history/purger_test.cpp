@@ -17,7 +17,7 @@ TEST_F(PurgerTest, ItGoesThroughTheWholeHistoryAtOnce) {
   Policy policy;
   policy.accounting.purge_jobs_after = std::chrono::days{2};
   policy.accounting.purge_steps_after = std::chrono::hours{1};
-  net::Loop loop;
+  Loop loop;
   const Purger purger(loop, *store, policy);
   pb::ListHistory last = about(9000);
   last.set_with_steps(true);

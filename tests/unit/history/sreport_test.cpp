@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "cli/history/sreport/reports.hpp"
+#include "cli/sreport/reports.hpp"
 #include "unit/views/sample_jobs.hpp"
 
 namespace spur::cli {

@@ -26,7 +26,7 @@ class OwnUserPortTest : public testing::Test {
   sockaddr* generic() { return reinterpret_cast<sockaddr*>(&address); }
 
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  net::Loop loop;
+  Loop loop;
   int admitted = 0;
   OwnUserPort port{loop, listen(), [this](UniqueFd /*socket*/) { ++admitted; }};
 };

@@ -1,4 +1,4 @@
-#include "net/loop.hpp"
+#include "event/loop.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "base/file.hpp"
-#include "net/worker.hpp"
+#include "event/worker.hpp"
 #include "support/sockets.hpp"
 
 namespace spur::net {

@@ -27,7 +27,7 @@ class HookTest : public testing::Test {
   }
 
   test::ScratchFolder folder;
-  net::Loop loop;
+  Loop loop;
 };
 
 TEST_F(HookTest, ProgramsRunInOrderUntilOneFails) {

@@ -1,7 +1,7 @@
 // Steps as the controller would grant them.
 #pragma once
 
-#include "cli/run/step_layout.hpp"
+#include "cli/steps/step_layout.hpp"
 
 namespace spur::test {
 

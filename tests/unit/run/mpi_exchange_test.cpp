@@ -1,4 +1,4 @@
-#include "cli/run/mpi_exchange.hpp"
+#include "cli/steps/mpi_exchange.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "cli/run/multi_prog.hpp"
+#include "cli/srun/multi_prog.hpp"
 
 #include <gmock/gmock.h>
 

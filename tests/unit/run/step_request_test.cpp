@@ -1,4 +1,4 @@
-#include "cli/run/step_request.hpp"
+#include "cli/srun/step_request.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "cli/run/task_binding.hpp"
+#include "cli/srun/task_binding.hpp"
 
 #include <gmock/gmock.h>
 

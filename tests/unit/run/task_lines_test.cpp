@@ -1,4 +1,4 @@
-#include "cli/run/task_lines.hpp"
+#include "cli/steps/task_lines.hpp"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>

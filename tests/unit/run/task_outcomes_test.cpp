@@ -1,4 +1,4 @@
-#include "cli/run/task_outcomes.hpp"
+#include "cli/steps/task_outcomes.hpp"
 
 #include <gmock/gmock.h>
 

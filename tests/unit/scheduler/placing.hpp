@@ -1,7 +1,7 @@
 // Places jobs and steps one after another, and says in a few letters what each got.
 #pragma once
 
-#include "scheduler/step_layout.hpp"
+#include "scheduler/steps/step_layout.hpp"
 #include "syntax/job_variables.hpp"
 #include "unit/scheduler/test_nodes.hpp"
 
@@ -25,17 +25,17 @@ class Placing {
   std::string operator()(std::string_view options, uid_t user = 0) {
     job.Clear();
     *job.mutable_spec()->mutable_resources() = resources(options);
-    const Machines& machines = nodes_.scheduler.machines();
+    const SchedNodes& sched_nodes = nodes_.scheduler.sched_nodes();
     const Result<Shape> shape =
-        Shape::make(nodes_.ask(job.spec().resources(), std::nullopt, user), machines, nodes_.site.policy);
+        Shape::make(nodes_.ask(job.spec().resources(), std::nullopt, user), sched_nodes, nodes_.site.policy);
     if (!shape) return describe(shape.error());
-    const auto allocation = shape->place(Outlook(machines, Outlook::Basis::kPresent), nodes_.site.policy);
+    const auto allocation = shape->place(Outlook(sched_nodes, Outlook::Basis::kPresent), nodes_.site.policy);
     if (!allocation) return "waits";
     nodes_.occupy(JobId{++jobs_}, *allocation, Time::max());
     std::vector<std::string> shares;
     for (const Placed& placed : allocation->front()) {
       job.add_unreleased(job.nodes_size());
-      shares.push_back(summary(*job.add_nodes() = placed.tenancy.share));
+      shares.push_back(summary(*job.add_nodes() = placed.node_alloc.share));
     }
     return join(shares, "; ");
   }

@@ -1,4 +1,4 @@
-#include "scheduler/stranding.hpp"
+#include "scheduler/placement/stranding.hpp"
 
 #include <gtest/gtest.h>
 

@@ -13,7 +13,7 @@ struct TestNodes {
   using Refit = std::function<void(pb::Hardware&)>;  // Adds what slurm.conf cannot say.
 
   explicit TestNodes(std::string_view slurm_conf, const Refit& refit = {})
-      : site(site_of(slurm_conf)), scheduler(site.policy, directory, ledger) {
+      : site(site_of(slurm_conf)), scheduler(site.policy, assoc_table, usage_table) {
     auto ids = std::make_shared<std::vector<NodeId>>();
     for (const NodeDefinition& node : site.nodes) {
       pb::Hardware hardware = must(resolve_hardware(site, &node, nullptr)).hardware;
@@ -25,23 +25,23 @@ struct TestNodes {
                                        .weight = node.weight});
       scheduler.set_in_service(ids->back(), true);
     }
-    pool = {site.partitions.back(), ids};
-    scheduler.survey({&pool, 1}, {}, {});
+    partition = {site.partitions.back(), ids};
+    scheduler.survey({&partition, 1}, {}, {});
   }
 
   Ask ask(const pb::Resources& asked, std::optional<Minutes> limit = std::nullopt, uid_t user = 0) const {
-    return {.components = {{&asked, &pool, {.user = user}}}, .time_limit = limit};
+    return {.components = {{&asked, &partition, {.user = user}}}, .time_limit = limit};
   }
 
   void occupy(JobId job, const Allocation& allocation, Time until) {
-    for (const Placed& placed : allocation.front()) scheduler.occupy(job, placed.node, {placed.tenancy, until});
+    for (const Placed& placed : allocation.front()) scheduler.occupy(job, placed.node, {placed.node_alloc, until});
   }
 
   Site site;
-  Directory directory;
-  Ledger ledger;
+  AssocTable assoc_table;
+  UsageTable usage_table;
   Scheduler scheduler;
-  Pool pool;
+  Partition partition;
 };
 
 }  // namespace spur::test

@@ -23,7 +23,7 @@ using Starts = std::vector<std::pair<JobId, std::string>>;
 
 std::string spell_out(const Allocation& allocation) {
   std::string text;
-  for (const Placed& placed : allocation.front()) text += placed.tenancy.share.SerializeAsString();
+  for (const Placed& placed : allocation.front()) text += placed.node_alloc.share.SerializeAsString();
   return text;
 }
 
@@ -36,13 +36,13 @@ Ask ask_with_nice(const TestNodes& nodes, const Waiting& job, std::int64_t nice)
 // Looks at every job and every node, works out each shape afresh, and reserves as it goes.
 Starts naive_pass(TestNodes& nodes, const NaiveQueue& queue, Time now) {
   Starts starts;
-  const Machines& machines = nodes.scheduler.machines();
-  Timeline timeline(machines, nodes.site.policy, now);
+  const SchedNodes& sched_nodes = nodes.scheduler.sched_nodes();
+  Timeline timeline(sched_nodes, nodes.site.policy, now);
   std::set<std::string> blocked;
   for (const auto& [rank, job] : queue) {
     const Ask ask = ask_with_nice(nodes, job, rank.first);
     if (blocked.contains(ask.key())) continue;
-    const Shape shape = must(Shape::make(ask, machines, nodes.site.policy)).narrowed([](NodeId) { return true; });
+    const Shape shape = must(Shape::make(ask, sched_nodes, nodes.site.policy)).narrowed([](NodeId) { return true; });
     if (const auto slot = timeline.start_now(shape)) {
       nodes.occupy(rank.second, slot->allocation, now + job.limit);
       starts.emplace_back(rank.second, spell_out(slot->allocation));
@@ -87,7 +87,7 @@ TEST_P(Twins, StartTheSameJobsOnTheSameDevices) {
   for (std::uint32_t id = 1; id <= 200; ++id) {
     now += Seconds{random() % (rush ? 40 : 200)};
     for (; !endings.empty() && endings.begin()->first <= now; endings.erase(endings.begin())) {
-      for (const NodeId node : *real.pool.nodes) {
+      for (const NodeId node : *real.partition.nodes) {
         real.scheduler.vacate(endings.begin()->second, node);
         twin.scheduler.vacate(endings.begin()->second, node);
       }
@@ -97,8 +97,9 @@ TEST_P(Twins, StartTheSameJobsOnTheSameDevices) {
                                                      Minutes{rush ? 1 + random() % 40 : 10 * (1 + random() % 3)}};
     // The twin's own queue only tells it the mix of requests.
     for (TestNodes* nodes : {&real, &twin}) {
-      nodes->scheduler.enqueue({.rank = {.submission = JobId{id}, .job = JobId{id}},
-                                .lines = {must(nodes->scheduler.line_for(ask_with_nice(*nodes, job, nice)))}});
+      nodes->scheduler.enqueue(
+          {.rank = {.submission = JobId{id}, .job = JobId{id}},
+           .shape_queues = {must(nodes->scheduler.shape_queue_for(ask_with_nice(*nodes, job, nice)))}});
     }
 
     while (real.scheduler.has_work()) {
@@ -134,8 +135,9 @@ class HalfFull : public ::testing::Test {
   }
 
   void enqueue(std::uint32_t id, std::string_view options, Minutes limit) {
-    nodes.scheduler.enqueue({.rank = {.submission = JobId{id}, .job = JobId{id}},
-                             .lines = {must(nodes.scheduler.line_for(nodes.ask(resources(options), limit)))}});
+    nodes.scheduler.enqueue(
+        {.rank = {.submission = JobId{id}, .job = JobId{id}},
+         .shape_queues = {must(nodes.scheduler.shape_queue_for(nodes.ask(resources(options), limit)))}});
   }
 
   TestNodes nodes{"NodeName=n[1-400] CPUs=2"};
@@ -162,13 +164,13 @@ TEST_F(HalfFull, FindsTheJobThatFitsWithoutALookAtThoseThatCannot) {
 
 TEST(Timeline, ReservesTheFirstMomentAtWhichAJobFits) {
   TestNodes nodes(kMixedCluster);
-  const Machines& machines = nodes.scheduler.machines();
+  const SchedNodes& sched_nodes = nodes.scheduler.sched_nodes();
   const Time now = from_epoch(1'000'000);
   const auto shape_of = [&](std::string_view options) {
-    return must(Shape::make(nodes.ask(resources(options), Minutes{5}), machines, nodes.site.policy));
+    return must(Shape::make(nodes.ask(resources(options), Minutes{5}), sched_nodes, nodes.site.policy));
   };
   const auto fits = [&](const Shape& shape) {
-    return shape.place(Outlook(machines, Outlook::Basis::kPresent), nodes.site.policy);
+    return shape.place(Outlook(sched_nodes, Outlook::Basis::kPresent), nodes.site.policy);
   };
   std::mt19937 random(1);
   std::multimap<Time, JobId> endings;
@@ -182,10 +184,10 @@ TEST(Timeline, ReservesTheFirstMomentAtWhichAJobFits) {
   std::map<std::string, Time> expected;
   for (const char* options :
        {"-c5", "-n40", "-N2 -n14", "-N3 --exclusive", "-G9", "-N1 -G4 -n6", "-N2 -n12 --contiguous"})
-    expected[options] = Timeline(machines, nodes.site.policy, now).earliest(shape_of(options)).value().start;
+    expected[options] = Timeline(sched_nodes, nodes.site.policy, now).earliest(shape_of(options)).value().start;
 
   for (const auto& [time, job] : endings) {
-    for (const NodeId node : *nodes.pool.nodes) nodes.scheduler.vacate(job, node);
+    for (const NodeId node : *nodes.partition.nodes) nodes.scheduler.vacate(job, node);
     if (std::prev(endings.upper_bound(time))->second != job) continue;
     for (const auto& [options, start] : expected)
       EXPECT_EQ(fits(shape_of(options)).has_value(), time >= start) << options;

@@ -24,7 +24,7 @@ class TaskInputTest : public testing::Test {
     input.write(std::move(data), [this] { ++consumed; });
   }
 
-  net::Loop loop;
+  Loop loop;
   TaskInput input{loop};
   int consumed = 0;
 };

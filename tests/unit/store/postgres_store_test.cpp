@@ -207,7 +207,7 @@ TEST_F(PostgresTest, TheDocumentedReaderSeesTheHistoryAndNoSecret) {
   add_payload(records, 7, "secret");
   ASSERT_TRUE(save(*store, records));
 
-  const std::string page = read_file(FIXTURES "/../../../docs/postgresql.md", 1U << 20U).value();
+  const std::string page = read_file(FIXTURES "/../../../docs/admin/postgresql.md", 1U << 20U).value();
   const std::size_t statements = page.find("CREATE ROLE grafana");
   ASSERT_EQ(server->psql(page.substr(statements, page.find("```", statements) - statements), "admin"), "");
   const auto ask = [&](std::string_view statement) { return server->psql(statement, "grafana"); };

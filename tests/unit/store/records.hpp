@@ -74,7 +74,7 @@ class StoreFixture {
 
   // As a controller that starts would.
   std::unique_ptr<Store> open() const {
-    if (server == nullptr) return accepted(open_sqlite_store(folder.path(), Folding::kInBackground));
+    if (server == nullptr) return accepted(open_sqlite_store(folder.path(), Checkpointing::kInBackground));
     const std::unique_ptr<SharedDatabase> database = accepted(open_postgres(server->uri(), folder.path()));
     return database->store(accepted(database->lease().take("head", Duration{0}, 0)).leader.epoch);
   }

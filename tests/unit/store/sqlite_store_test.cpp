@@ -107,7 +107,7 @@ TEST_F(SqliteStoreTest, AScriptIsKeptOnceHoweverOftenItIsSubmitted) {
 }
 
 TEST_F(SqliteStoreTest, ALogThatIsFoldedInTheBackgroundLosesNothingInACrash) {
-  const std::unique_ptr<Store> store = open_sqlite_store(folder.path(), Folding::kInBackground).value();
+  const std::unique_ptr<Store> store = open_sqlite_store(folder.path(), Checkpointing::kInBackground).value();
   ASSERT_TRUE(store->load(kNow, kMinJobAge));
   const std::uintmax_t empty = fs::file_size(file);
   const auto jobs_after_crash = [&] {

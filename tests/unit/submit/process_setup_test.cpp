@@ -1,5 +1,6 @@
 #include <sys/resource.h>
 
+#include "client/own_context.hpp"
 #include "support/scoped_variable.hpp"
 #include "unit/submit/settled.hpp"
 
@@ -10,7 +11,7 @@ class ProcessSetup : public testing::Test {
  protected:
   // The values of A, B, C and SLURM_EXPORT_ENV.
   std::string passed(std::string_view line) {
-    process = accepted(cli::capture_process(settled(line), cli::JobCommand::kSbatch));
+    process = accepted(capture_process(settled(line), JobCommand::kSbatch, own_context()));
     std::vector<std::string> values;
     for (const char* name : {"A", "B", "C", "SLURM_EXPORT_ENV"}) values.push_back(value_of(name));
     return join(values, " ");
@@ -52,7 +53,7 @@ TEST_F(ProcessSetup, OnlySrunKeepsTheEnclosingJobsVariables) {
   const ScopedVariable job("SLURM_JOB_ID", "4");
   passed("");
   EXPECT_EQ(value_of("SLURM_JOB_ID"), "-");
-  process = accepted(cli::capture_process({}, cli::JobCommand::kSrun));
+  process = accepted(capture_process({}, JobCommand::kSrun, own_context()));
   EXPECT_EQ(value_of("SLURM_JOB_ID"), "4");
 }
 
@@ -64,7 +65,7 @@ TEST_F(ProcessSetup, PropagateChoosesTheLimits) {
   passed("--propagate=stack");
   ASSERT_EQ(process.limits_size(), 1);
   EXPECT_EQ(process.limits(0).resource(), RLIMIT_STACK);
-  EXPECT_FALSE(cli::capture_process(settled("--propagate=PATIENCE"), cli::JobCommand::kSbatch));
+  EXPECT_FALSE(capture_process(settled("--propagate=PATIENCE"), JobCommand::kSbatch, own_context()));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "base/file.hpp"
+#include "client/own_context.hpp"
 #include "support/scoped_variable.hpp"
 #include "support/scratch_folder.hpp"
 #include "syntax/signals.hpp"
@@ -9,14 +10,13 @@
 namespace spur::test {
 namespace {
 
-using cli::JobCommand;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(JobOptionTable, SpellsEachOptionOnceForEachCommand) {
   for (const std::vector<OptionSyntax>& table :
-       {cli::SbatchSources::syntax(), syntax_of(cli::shared_job_options(JobCommand::kSrun)),
-        syntax_of(cli::shared_job_options(JobCommand::kSalloc))}) {
+       {cli::SbatchSources::syntax(), syntax_of(shared_job_options(JobCommand::kSrun)),
+        syntax_of(shared_job_options(JobCommand::kSalloc))}) {
     std::set<std::string_view> names;
     std::set<char> letters;
     for (const OptionSyntax& row : table) {
@@ -114,7 +114,7 @@ TEST(Components, HandOnAllButTheirSizeAndPartition) {
 }
 
 TEST(Components, OfSrunEachHaveAProgram) {
-  const cli::JobOptionTable<cli::JobOptions> table(JobCommand::kSrun, {});
+  const JobOptionTable<JobOptions> table(JobCommand::kSrun, {}, own_context());
   const auto components = accepted(table.parse(words_of("-n1 a -n9 : -n2 : -n3 b")));
   ASSERT_EQ(components.size(), 3U);
   EXPECT_THAT(components[0].operands, ElementsAre("a", "-n9"));

@@ -1,6 +1,6 @@
 // Batch scripts and their directives.
 #include "base/file.hpp"
-#include "cli/submit/batch_script.hpp"
+#include "cli/sbatch/batch_script.hpp"
 #include "model/limits.hpp"
 #include "support/scratch_folder.hpp"
 #include "unit/submit/settled.hpp"
@@ -8,9 +8,9 @@
 namespace spur::test {
 namespace {
 
-std::string directive_words(std::string_view script, cli::Dialect dialect = cli::Dialect::kSlurm) {
+std::string directive_words(std::string_view script, Dialect dialect = Dialect::kSlurm) {
   std::vector<std::string> words;
-  for (const cli::Directive& directive : accepted(cli::read_directives(script, dialect))) {
+  for (const Directive& directive : accepted(read_directives(script, dialect))) {
     words.insert(words.end(), directive.words.begin(), directive.words.end());
   }
   return join(words, "|");
@@ -48,7 +48,7 @@ TEST(Directives, ThatAreSwallowedOrHaveNoEffectAreWarnedOf) {
 }
 
 TEST(Directives, OfPbsAndLsfAreTranslated) {
-  const auto translated = [](std::string_view line) { return directive_words(line, cli::Dialect::kForeign); };
+  const auto translated = [](std::string_view line) { return directive_words(line, Dialect::kForeign); };
   EXPECT_EQ(translated("#PBS -N x -qdebug -j oe -V -m ae"),
             "--job-name=x|--partition=debug|--mail-type=FAIL|--mail-type=END");
   EXPECT_EQ(translated("#PBS -l nodes=2:ppn=4,walltime=1:00:00"), "--nodes=2|--ntasks=8|--time=1:00:00");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.hpp"
-#include "cli/submit/sbatch_options.hpp"
+#include "cli/sbatch/sbatch_options.hpp"
 #include "support/outcome.hpp"
 
 namespace spur::test {

@@ -96,7 +96,7 @@ class ContainmentTest : public testing::TestWithParam<std::string> {
   }
 
   test::ScratchFolder folder;
-  net::Loop loop;
+  Loop loop;
   pb::Assignment assignment;
   pb::JobRecord& job = *assignment.mutable_launch()->mutable_job();
   pb::NodeSettings& settings = *assignment.mutable_launch()->mutable_settings();

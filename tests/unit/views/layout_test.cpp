@@ -1,7 +1,7 @@
 #include "base/text.hpp"
-#include "cli/views/sinfo/node_fields.hpp"
-#include "cli/views/squeue/queue_fields.hpp"
 #include "unit/views/sample_jobs.hpp"
+#include "views/fields/node_fields.hpp"
+#include "views/fields/queue_fields.hpp"
 
 #include <set>
 
@@ -12,7 +12,7 @@ class LayoutTest : public ViewsTest {
  protected:
   // The header and the row of one job, or the error.
   std::string laid_out(Format::Kind kind, const std::string& format, const pb::JobInfo& job = running_job(7)) {
-    Result<Table<JobRow>> table = Table<JobRow>::create(job_fields(), {kind, format}, "");
+    Result<Table<JobRow>> table = Table<JobRow>::create(queue_fields(), {kind, format}, "");
     if (!table) return table.error().message;
     table->add({job, view});
     return table->text(true);
@@ -52,7 +52,7 @@ TEST_F(LayoutTest, ACutFallsBetweenCharacters) {
 
 TEST_F(LayoutTest, AnUnknownLetterIsReportedAndKept) {
   EXPECT_EQ(by_letters("%i %!x %j"), "JOBID %!x NAME\n7 %!x train\n");
-  EXPECT_EQ(parse_letter_format("%i %!x", names_of(job_fields()))->unknown_letters, "!");
+  EXPECT_EQ(parse_letter_format("%i %!x", names_of(queue_fields()))->unknown_letters, "!");
 }
 
 TEST_F(LayoutTest, NamedFieldsAreTwentyWideUnlessTheyHaveAColon) {
@@ -63,7 +63,7 @@ TEST_F(LayoutTest, NamedFieldsAreTwentyWideUnlessTheyHaveAColon) {
 TEST_F(LayoutTest, BadFormatsAreRefused) {
   EXPECT_EQ(by_names("JobID,Colour"), "Invalid job format specification: Colour");
   EXPECT_EQ(by_letters("%99999999999999999999999j"), "Invalid field width: 99999999999999999999999 is more than 65536");
-  EXPECT_FALSE(parse_sort("P,?", names_of(job_fields())));
+  EXPECT_FALSE(parse_sort("P,?", names_of(queue_fields())));
 }
 
 TEST_F(LayoutTest, AllHasEveryLetterInSlurmsOrder) {
@@ -74,7 +74,7 @@ TEST_F(LayoutTest, AllHasEveryLetterInSlurmsOrder) {
 }
 
 TEST_F(LayoutTest, SortKeysAreLettersOrNames) {
-  const std::vector<FieldName> names = names_of(job_fields());
+  const std::vector<FieldName> names = names_of(queue_fields());
   std::string read;
   const std::vector<SortKey> keys = parse_sort("-prioritylong,+P,t-i", names).value();
   for (const SortKey& key : keys) {
@@ -93,7 +93,7 @@ TEST(CellTest, KeysCompareAsValuesDo) {
 }
 
 TEST(FieldsTest, NoSpellingIsUsedTwice) {
-  expect_distinct_spellings(job_fields());
+  expect_distinct_spellings(queue_fields());
   expect_distinct_spellings(step_fields());
   expect_distinct_spellings(node_fields());
 }

@@ -1,8 +1,8 @@
-#include "cli/views/facts/gres_lists.hpp"
-#include "cli/views/scontrol/records.hpp"
-#include "cli/views/sinfo/grouping.hpp"
-#include "cli/views/sinfo/node_fields.hpp"
+#include "cli/sinfo/grouping.hpp"
 #include "unit/views/sample_jobs.hpp"
+#include "views/fields/node_fields.hpp"
+#include "views/records/records.hpp"
+#include "views/rows/gres_lists.hpp"
 
 namespace spur::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/views/facts/job_choice.hpp"
-#include "cli/views/json/documents.hpp"
-#include "cli/views/squeue/queue_fields.hpp"
 #include "syntax/job_ids.hpp"
 #include "unit/views/sample_jobs.hpp"
+#include "views/fields/queue_fields.hpp"
+#include "views/json/documents.hpp"
+#include "views/rows/job_choice.hpp"
 
 namespace spur::cli {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 class QueueTest : public ViewsTest {
  protected:
   std::string rows(const std::vector<pb::JobInfo>& jobs, const Format& format, std::string_view sort = "") {
-    Table<JobRow> table = Table<JobRow>::create(job_fields(), format, sort).value();
+    Table<JobRow> table = Table<JobRow>::create(queue_fields(), format, sort).value();
     for (const pb::JobInfo& job : jobs) table.add({job, view});
     return table.text(false);
   }

@@ -7,9 +7,9 @@
 #include <ctime>
 #include <string>
 
-#include "cli/views/facts/job_row.hpp"
 #include "model/ids.hpp"
 #include "syntax/arrays.hpp"
+#include "views/rows/job_row.hpp"
 
 namespace spur::cli {
 

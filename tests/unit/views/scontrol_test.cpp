@@ -1,9 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "cli/views/scontrol/job_update.hpp"
-#include "cli/views/scontrol/records.hpp"
-#include "cli/views/typed_input.hpp"
+#include "cli/terminal/typed_input.hpp"
+#include "client/own_context.hpp"
+#include "jobspec/field_updates.hpp"
 #include "unit/views/sample_jobs.hpp"
+#include "views/records/records.hpp"
 
 namespace spur::cli {
 namespace {
@@ -16,7 +17,7 @@ using RecordTest = ViewsTest;
 
 pb::JobUpdate updated(std::string_view key, std::string_view value) {
   pb::JobUpdate update;
-  EXPECT_TRUE(set_job_key(update, key, value)) << key;
+  EXPECT_TRUE(set_job_key(update, key, value, own_context())) << key;
   return update;
 }
 
@@ -60,12 +61,13 @@ TEST(JobKeyTest, OnlyWhatIsNamedIsPresent) {
 
 TEST(JobKeyTest, MistakesAreRefused) {
   pb::JobUpdate update;
-  EXPECT_FALSE(set_job_key(update, "Colour", "blue"));
-  EXPECT_FALSE(set_job_key(update, "", "1"));
-  EXPECT_FALSE(set_job_key(update, "Nice+", "1"));
-  EXPECT_FALSE(set_job_key(update, "NumTasks", "-1"));
-  EXPECT_FALSE(set_job_key(update, "Requeue", "maybe"));
-  EXPECT_EQ(set_job_key(update, "switches", "1").error().message, "changing a job's Switches is not supported by Spur");
+  EXPECT_FALSE(set_job_key(update, "Colour", "blue", own_context()));
+  EXPECT_FALSE(set_job_key(update, "", "1", own_context()));
+  EXPECT_FALSE(set_job_key(update, "Nice+", "1", own_context()));
+  EXPECT_FALSE(set_job_key(update, "NumTasks", "-1", own_context()));
+  EXPECT_FALSE(set_job_key(update, "Requeue", "maybe", own_context()));
+  EXPECT_EQ(set_job_key(update, "switches", "1", own_context()).error().message,
+            "changing a job's Switches is not supported by Spur");
 }
 
 TEST(TypedLineTest, QuotesKeepSpaces) {

@@ -13,7 +13,7 @@ pb::RunEnd outcome_of(pb::RunEnd::Cause cause) {
 
 }  // namespace
 
-Run::Run(net::Loop& loop, pb::Assignment assignment, OnNews on_news)
+Run::Run(Loop& loop, pb::Assignment assignment, OnNews on_news)
     : loop_(loop),
       assignment_(std::move(assignment)),
       folder_(assignment_.folder()),
@@ -22,7 +22,7 @@ Run::Run(net::Loop& loop, pb::Assignment assignment, OnNews on_news)
       time_limit_(loop),
       lease_(loop, assignment_.lease(), [this] { follow_lease(); }) {}
 
-net::Callback Run::in_this_process(net::Callback callback) {
+Callback Run::in_this_process(Callback callback) {
   return [&loop = loop_, alive = std::weak_ptr(alive_), callback = std::move(callback)] {
     loop.post([alive, callback] {
       if (!alive.expired()) callback();

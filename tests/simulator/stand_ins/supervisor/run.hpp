@@ -15,7 +15,7 @@ class Run {
  public:
   using OnNews = std::function<void(const pb::SupervisorNews&)>;
 
-  Run(net::Loop& loop, pb::Assignment assignment, OnNews on_news);
+  Run(Loop& loop, pb::Assignment assignment, OnNews on_news);
 
   void start();
   void obey(const pb::RunOrder& order);
@@ -31,15 +31,15 @@ class Run {
   void follow_lease();
   void end(pb::RunEnd outcome);
   void tell(const pb::RunReport& news);
-  net::Callback in_this_process(net::Callback callback);
+  Callback in_this_process(Callback callback);
 
-  net::Loop& loop_;
+  Loop& loop_;
   pb::Assignment assignment_;
   RunFolder folder_;
   OnNews on_news_;
   pb::RunReport report_;
   bool recorded_ = true;
-  net::Timer time_limit_;
+  Timer time_limit_;
   Lease lease_;
   bool awaits_lease_ = false;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>(true);

@@ -1,7 +1,0 @@
-#include "cli/answers/commands.hpp"
-
-namespace spur::cli {
-
-std::vector<const Command*> answers_commands() { return {&kFree, &kWhy}; }
-
-}  // namespace spur::cli

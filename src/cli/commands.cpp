@@ -1,0 +1,22 @@
+#include "cli/commands.hpp"
+
+namespace spur::cli {
+
+std::vector<CommandGroup> command_groups() {
+  return {
+      {"Run jobs", {&kSbatch, &kSrun, &kSalloc, &kScancel, &kScrontab, &kSattach, &kSbcast}},
+      {"Follow jobs", {&kSqueue, &kWhy, &kLogs, &kWait, &kShow, &kSstat, &kSacct, &kSprio}},
+      {"See the cluster", {&kFree, &kSinfo, &kTop, &kSshare, &kSreport}},
+      {"Set up a cluster", {&kUp, &kDown, &kToken, &kJoin, &kLeave, &kDoctor}},
+      {"Manage a cluster", {&kScontrol, &kSacctmgr, &kBackup, &kSimulate, &kSdiag}},
+  };
+}
+
+std::vector<const Command*> all_commands() {
+  std::vector<const Command*> all;
+  for (const CommandGroup& group : command_groups())
+    all.insert(all.end(), group.commands.begin(), group.commands.end());
+  return all;
+}
+
+}  // namespace spur::cli

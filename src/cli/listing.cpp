@@ -1,0 +1,70 @@
+#include "cli/listing.hpp"
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "base/file.hpp"
+#include "syntax/times.hpp"
+
+namespace spur::cli {
+namespace {
+
+std::string lines_above_table(const ListingSettings& settings, const View& view) {
+  std::string text;
+  if (settings.no_header || settings.json) return text;
+  if (settings.long_format || settings.interval) text += format_date(wall_clock(), "%a %b %e %T %Y") + '\n';
+  if (!settings.clusters.empty()) text += fmt::format("CLUSTER: {}\n", view.cluster);
+  return text;
+}
+
+}  // namespace
+
+Result<int> print_output(std::string_view text) {
+  const Status written = write_all(STDOUT_FILENO, text);
+  if (written) return 0;
+  // `squeue | head` is no mistake.
+  if (written.error().system_error == EPIPE) return 128 + SIGPIPE;
+  return fail(written.error());
+}
+
+void print_bare_error(const Invocation& invocation, const Error& error) {
+  std::fputs((printable(error.message) + '\n').c_str(), stderr);
+  print_hints(invocation, error);
+}
+
+std::optional<std::string> answer_listing_help(const ListingSettings& settings, std::span<const FieldName> fields,
+                                               std::span<const std::string> states) {
+  if (settings.list_letters) return list_field_letters(fields);
+  if (settings.list_names) return list_field_names(fields);
+  if (settings.list_states) return in_four_columns(states);
+  return std::nullopt;
+}
+
+void complain_of_unknown_letters(const Invocation& invocation, const Layout& layout) {
+  for (const char letter : layout.unknown_letters) {
+    print_error(invocation, {.message = fmt::format("Invalid job format specification: {}", letter),
+                             .cure = "--helpformat lists the letters"});
+  }
+}
+
+Result<int> run_listing(const Invocation& invocation, const ListingSettings& settings, const Render& render) {
+  const std::unique_ptr<ControllerClient> controller = SPUR_TRY(ControllerClient::open(settings.clusters));
+  View view;
+  if (settings.no_convert) view.unit = 'M';
+  while (true) {
+    Result<std::string> text = render(*controller, view);
+    if (!text) {
+      print_bare_error(invocation, text.error());
+      return 1;
+    }
+    text->insert(0, lines_above_table(settings, view));
+    if (settings.interval) *text += '\n';
+    const int status = SPUR_TRY(print_output(*text));
+    if (status != 0 || !settings.interval) return status;
+    std::this_thread::sleep_for(*settings.interval);
+  }
+}
+
+}  // namespace spur::cli

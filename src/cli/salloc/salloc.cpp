@@ -1,0 +1,181 @@
+// salloc: gets a job, runs a command or a shell on this machine for as long as it has it, and gives it back.
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+
+#include "base/file.hpp"
+#include "base/process.hpp"
+#include "cli/commands.hpp"
+#include "cli/steps/allocation.hpp"
+#include "cli/steps/own_failure.hpp"
+#include "cli/steps/waiting.hpp"
+#include "cli/submission.hpp"
+#include "model/job_state.hpp"
+#include "syntax/signals.hpp"
+
+namespace spur::cli {
+namespace {
+
+constexpr Seconds kWaitWorthABell{10};
+
+struct SallocOptions : JobOptions {
+  bool no_shell = false;
+  std::optional<bool> bell;
+  std::optional<int> kill_signal;
+};
+
+template <bool Ring>
+Status set_bell(SallocOptions& options, std::string_view /*value*/) {
+  options.bell = Ring;
+  return {};
+}
+
+Status set_kill_signal(SallocOptions& options, std::string_view value) {
+  // An interactive shell ignores SIGTERM.
+  options.kill_signal = !value.empty() ? SPUR_TRY(parse_signal(value)) : ::isatty(STDIN_FILENO) != 0 ? SIGHUP : SIGTERM;
+  return {};
+}
+
+// clang-format off
+constexpr Option<SallocOptions> kSallocRows[] = {
+    {.name = "no-shell", .set = set_flag<&SallocOptions::no_shell>,
+     .help = "run nothing, and leave the job standing for srun --jobid"},
+    {.name = "kill-command", .letter = 'K', .value = "[SIGNAL]", .env = "SALLOC_KILL_CMD", .set = set_kill_signal,
+     .help = "signal the command if the job is taken away"},
+    {.name = "bell", .env = "SALLOC_BELL", .set = set_bell<true>,
+     .help = "ring the terminal's bell when the job starts, however short the wait"},
+    {.name = "no-bell", .env = "SALLOC_NO_BELL", .set = set_bell<false>, .help = "never ring the bell"},
+};
+// clang-format on
+
+JobOptionTable<SallocOptions> salloc_option_table() { return {JobCommand::kSalloc, kSallocRows, own_context()}; }
+
+std::string login_shell() {
+  if (const auto named = environment_variable("SHELL"); named && !named->empty()) return *named;
+  const std::optional<Account> account = find_account(::getuid());
+  return account && !account->shell.empty() ? account->shell : "/bin/sh";
+}
+
+class Salloc {
+ public:
+  Salloc(const Invocation& invocation, ControllerClient& client, const SallocOptions& options)
+      : invocation_(invocation), client_(client), options_(options), allocation_(invocation, client) {}
+
+  Status obtain(pb::Submit submit) {
+    const auto asked_at = std::chrono::steady_clock::now();
+    const Status obtained = allocation_.obtain(std::move(submit), {options_.immediate, options_.quiet, true});
+    if (!obtained) return fail_in("Job submit/allocate failed", obtained.error());
+    notice(fmt::format("Granted job allocation {}", allocation_.id()));
+    const bool ring = options_.bell.value_or(std::chrono::steady_clock::now() - asked_at > kWaitWorthABell);
+    if (ring && ::isatty(STDOUT_FILENO) != 0) SPUR_CHECK(write_all(STDOUT_FILENO, "\a"));
+    return {};
+  }
+
+  int run(std::vector<std::string> command) {
+    // Signals from the terminal reach the command too, and it is for the command to end on them or not.
+    const SignalWatch signals(client_.loop(), signals_to_watch(), [this](int signal) { on_signal(signal); });
+    allocation_.attend([this](const pb::JobRecord& job) { on_revoked(job); });
+    Result<Process> started = Process::start_in_foreground({std::move(command), environment().entries(), STDOUT_FILENO},
+                                                           options_.component.spec().work_dir());
+    if (started) {
+      command_ = std::move(*started);
+    } else {
+      print_error(invocation_, started.error());
+      exit_.emplace().set_code(1);
+    }
+    while (!exit_) client_.loop().run();
+    const pb::ExitStatus exit = *exit_;
+    if (!revoked_) {
+      notice(fmt::format("Relinquishing job allocation {}", allocation_.id()));
+      allocation_.give_back(exit);
+    }
+    return shell_status(exit);
+  }
+
+ private:
+  static std::vector<int> signals_to_watch() {
+    std::vector<int> signals = unless_ignored({SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2});
+    signals.push_back(SIGCHLD);
+    return signals;
+  }
+
+  Environment environment() const {
+    const std::vector<pb::JobRecord>& components = allocation_.components();
+    const std::string user = user_name(components.front().uid());
+    Environment environment = own_context().environment();
+    remove_allocation_variables(environment);
+    set_job_variables(environment, components.front(), allocation_.cluster(), user);
+    if (components.size() > 1) set_het_variables(environment, components, allocation_.cluster(), user);
+    hand_down_to_steps(options_, environment);
+    return environment;
+  }
+
+  void on_signal(int signal) {
+    if (exit_) return;
+    if (signal == SIGTERM || signal == SIGHUP) command_.signal(signal);
+    if (signal == SIGHUP) exit_.emplace().set_signal(SIGHUP);
+    if (signal == SIGCHLD && command_.ends_within({})) exit_ = exit_from_wait_status(command_.reap());
+    if (exit_) client_.loop().stop();
+  }
+
+  void on_revoked(const pb::JobRecord& job) {
+    if (exit_) return;
+    revoked_ = true;
+    notice(job.state() == pb::JOB_TIMEOUT
+               ? fmt::format("Job {} has exceeded its time limit and its allocation has been revoked.", job.id())
+               : fmt::format("Job allocation {} has been revoked.", job.id()));
+    allocation_.explain_end();
+    if (!options_.kill_signal) return;
+    command_.signal(*options_.kill_signal);
+    command_.signal(SIGCONT);
+  }
+
+  void notice(std::string_view text) const {
+    if (!options_.quiet) print_notice(invocation_, text);
+  }
+
+  const Invocation& invocation_;
+  ControllerClient& client_;
+  const SallocOptions& options_;
+  Allocation allocation_;
+  Process command_;
+  std::optional<pb::ExitStatus> exit_;
+  bool revoked_ = false;
+};
+
+Result<int> salloc(const Invocation& invocation) {
+  const auto components = SPUR_TRY(salloc_option_table().parse(invocation.words));
+  const SallocOptions& options = components.back().settings;
+  if (options.inquiry != Inquiry::kNone) return answer(options.inquiry, kSalloc, invocation);
+
+  std::vector<std::string> command = components.back().operands;
+  std::string name = options.no_shell ? "no-shell" : "interactive";
+  if (!command.empty()) name = std::filesystem::path(command.front()).filename();
+  if (!command.empty() && options.no_shell) return fail("--no-shell runs no command");
+  if (command.empty()) command = {login_shell()};
+
+  pb::Submit submit;
+  for (const auto& component : components) {
+    SallocOptions own = component.settings;
+    own.spec().set_kind(options.no_shell ? pb::JobSpec::DETACHED : pb::JobSpec::ATTENDED);
+    if (!own.spec().has_name()) own.spec().set_name(name);
+    SPUR_CHECK(finish_spec(own, invocation, options.no_shell ? "" : command.front()));
+    add_component(submit, own);
+  }
+  const auto client = SPUR_TRY(ControllerClient::open(options.clusters));
+  Salloc salloc(invocation, *client, options);
+  SPUR_CHECK(salloc.obtain(std::move(submit)));
+  return options.no_shell ? 0 : salloc.run(std::move(command));
+}
+
+}  // namespace
+
+constinit const Command kSalloc{
+    .name = "salloc",
+    .verb = "alloc",
+    .usage = "[OPTION]... [: [OPTION]...]... [COMMAND [ARGUMENT]...]",
+    .summary = "Get nodes, and run a shell or a command here",
+    .options = [] { return salloc_option_table().syntax(); },
+    .run = [](const Invocation& invocation) { return own_failure(invocation, salloc(invocation)); }};
+
+}  // namespace spur::cli

@@ -1,0 +1,173 @@
+#include "cli/commands.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "cli/logs/job_output.hpp"
+#include "cli/sbatch/batch_script.hpp"
+#include "cli/sbatch/remote.hpp"
+#include "cli/sbatch/sbatch_options.hpp"
+#include "client/controller_client.hpp"
+#include "model/failure.hpp"
+#include "model/limits.hpp"
+
+namespace spur::cli {
+namespace {
+
+Result<BatchScript> obtain_script(const std::optional<std::string>& wrap, const std::vector<std::string>& operands) {
+  if (wrap && !operands.empty()) {
+    return fail(Error{.message = "Script arguments not permitted with --wrap option",
+                      .cure = "put the whole command in quotes"});
+  }
+  if (wrap) return wrap_in_script(*wrap);
+  return operands.empty() ? read_script_from_input() : read_script(operands.front());
+}
+
+// The file takes the place of this process's environment, apart from what Slurm always passes on.
+Result<pb::ProcessSetup> capture_batch_process(SbatchOptions options) {
+  if (!options.export_file) return capture_process(options, JobCommand::kSbatch, own_context());
+  const std::optional<int> fd = to_integer<int>(*options.export_file);
+  if (fd && *fd <= STDERR_FILENO) return fail("--export-file takes no descriptor below 3");
+  Environment environment(SPUR_TRY(fd ? read_all(*fd, limits::kEnvironmentBytes)
+                                      : read_file(*options.export_file, limits::kEnvironmentBytes)));
+  const bool only_the_file = !options.exported;
+  if (only_the_file) options.exported = "NIL";
+  pb::ProcessSetup process = SPUR_TRY(capture_process(options, JobCommand::kSbatch, own_context()));
+  Environment whole(process.environment());
+  if (only_the_file) whole.unset("SLURM_EXPORT_ENV");
+  whole.overlay(environment);
+  process.set_environment(whole.packed());
+  return process;
+}
+
+Result<pb::Submit> make_submission(const Invocation& invocation, std::vector<SbatchOptions>& components,
+                                   BatchScript script, std::span<const std::string> arguments) {
+  pb::Submit submit;
+  for (SbatchOptions& options : components) {
+    pb::JobSpec& spec = options.spec();
+    if (!spec.has_name()) spec.set_name(script.job_name);
+    if (!spec.has_output()) {
+      spec.set_output(fmt::format("{}-{}.out", invocation.native ? "spur" : "slurm",
+                                  options.component.array().empty() ? "%j" : "%A_%a"));
+    }
+    for (std::string* file : {spec.has_input() ? spec.mutable_input() : nullptr, spec.mutable_output(),
+                              spec.has_error() ? spec.mutable_error() : nullptr}) {
+      if (file != nullptr && equal_ignoring_case(*file, "none")) *file = "/dev/null";
+    }
+    SPUR_CHECK(finish_spec(options, invocation, script.path));
+    add_component(submit, options);
+  }
+  // The script runs in the first component.
+  pb::ProcessSetup& process = *submit.mutable_payload()->mutable_process();
+  process = SPUR_TRY(capture_batch_process(components.front()));
+  if (components.front().login_environment) process.set_login_environment(true);
+  process.mutable_arguments()->Assign(arguments.begin(), arguments.end());
+  submit.mutable_payload()->set_script(std::move(script.text));
+  return submit;
+}
+
+void explain_options(const Invocation& invocation, const SbatchOptions& options) {
+  constexpr std::array<std::string_view, 3> kSources{"script", "environment", "command line"};
+  for (const auto& [name, source] : options.sources) {
+    print_notice(invocation, fmt::format("--{} is set by the {}", name, kSources.at(static_cast<std::size_t>(source))));
+  }
+}
+
+std::string receipt(const SbatchOptions& options, const pb::Submitted& submitted) {
+  if (options.json) return fmt::format("{{\"job_id\": {}}}\n", submitted.job());
+  const std::string cluster =
+      options.clusters.empty() ? "" : (options.parsable ? ";" : " on cluster ") + submitted.cluster();
+  return fmt::format("{}{}{}\n", options.parsable ? "" : "Submitted batch job ", submitted.job(), cluster);
+}
+
+// The script's own code, or 1 for a job that ended badly without one.
+Result<int> await_exit_status(ControllerClient& client, std::uint32_t job) {
+  pb::Request request;
+  request.mutable_await_job()->set_job(job);
+  request.mutable_await_job()->set_until(pb::AwaitJob::ENDED);
+  const pb::Reply reply = SPUR_TRY(client.call(std::move(request), ControllerClient::Patience::kEndless));
+  std::uint32_t status = 0;
+  for (const pb::JobInfo& info : reply.jobs().jobs()) {
+    const pb::JobRecord& ended = info.record();
+    status = std::max({status, ended.exit().code(), ended.state() == pb::JOB_COMPLETED ? 0U : 1U});
+  }
+  return static_cast<int>(std::min(status, 255U));
+}
+
+Result<int> send_submission(const Invocation& invocation, const SbatchOptions& options, pb::Submit submit) {
+  const std::unique_ptr<ControllerClient> client = SPUR_TRY(ControllerClient::open(options.clusters));
+  pb::Request request;
+  *request.mutable_submit() = std::move(submit);
+  const Result<pb::Reply> reply = client->call(std::move(request));
+  if (!reply && reply.error().message == kInvalidGres) return fail(reply.error());
+  if (!reply) return fail_in(options.test_only ? "allocation failure" : "Batch job submission failed", reply.error());
+
+  const pb::Submitted& submitted = reply->submitted();
+  for (const std::string& hint : submitted.hints()) print_hint(invocation, hint);
+  if (options.test_only) {
+    print_forecast(invocation, submitted);
+    return 0;
+  }
+  if (!options.quiet) {
+    if (const Status written = write_all(STDOUT_FILENO, receipt(options, submitted)); !written) {
+      print_hint(invocation, fmt::format("job {} is queued, but its id could not be printed: {}", submitted.job(),
+                                         written.error().message));
+    }
+  }
+  if (options.follow) return follow_to_end(invocation, *client, submitted.job());
+  return options.wait ? await_exit_status(*client, submitted.job()) : 0;
+}
+
+Result<int> submit_script(const Invocation& invocation) {
+  if (std::optional<Result<int>> status = submit_if_remote(invocation)) return std::move(*status);
+  const SbatchSources sources = SPUR_TRY(SbatchSources::scan(invocation.words));
+  const SbatchOptions first = SPUR_TRY(sources.preliminary());
+  if (first.inquiry != Inquiry::kNone) return answer(first.inquiry, kSbatch, invocation);
+
+  BatchScript script = SPUR_TRY(obtain_script(first.wrap, sources.operands()));
+  std::vector<std::string> warnings;
+  std::vector<SbatchOptions> components =
+      SPUR_TRY(sources.settle(first.wrap ? std::string_view() : script.text, warnings));
+  const SbatchOptions& options = components.back();
+  if (options.inquiry != Inquiry::kNone) return answer(options.inquiry, kSbatch, invocation);
+  SPUR_CHECK(check_manner(options.follow, options.json, options.test_only));
+  for (const std::string& warning : warnings) print_hint(invocation, warning);
+  for (const SbatchOptions& component : components) {
+    if (options.verbose > 0) explain_options(invocation, component);
+  }
+
+  const std::span arguments = std::span(sources.operands()).subspan(sources.operands().empty() ? 0 : 1);
+  return send_submission(invocation, options,
+                         SPUR_TRY(make_submission(invocation, components, std::move(script), arguments)));
+}
+
+// SLURM_EXIT_ERROR lets a script tell a refusal from the status of a job that it waits for.
+Result<int> run_sbatch(const Invocation& invocation) {
+  Result<int> status = submit_script(invocation);
+  if (status) return status;
+  const auto chosen = to_integer<std::uint8_t>(environment_variable("SLURM_EXIT_ERROR").value_or(""));
+  if (chosen.value_or(0) == 0) return status;
+  print_error(invocation, status.error());
+  return *chosen;
+}
+
+std::string sbatch_details() {
+  return "Options may also stand on #SBATCH lines before the script's first command. SBATCH_* variables override\n"
+         "those, and the command line overrides both. A \":\" between options, or a line \"#SBATCH hetjob\", begins "
+         "the\n"
+         "next component of a heterogeneous job. With no SCRIPT, the script is read from standard input.\n";
+}
+
+}  // namespace
+
+constinit const Command kSbatch{.name = "sbatch",
+                                .verb = "submit",
+                                .usage = "[OPTION]... [SCRIPT [ARGUMENT]...]",
+                                .summary = "Queue a batch script",
+                                .options = SbatchSources::syntax,
+                                .details = sbatch_details,
+                                .run = run_sbatch};
+
+}  // namespace spur::cli

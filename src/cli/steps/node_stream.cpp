@@ -1,0 +1,123 @@
+#include "cli/steps/node_stream.hpp"
+
+#include <algorithm>
+
+#include "base/host.hpp"
+#include "client/controller_route.hpp"
+
+namespace spur::cli {
+namespace {
+
+constexpr Duration kLongestRedialDelay{500};
+// A node that has once answered is tried for as long as the controller believes in the step.
+constexpr Seconds kPatienceAtStart{60};
+constexpr Seconds kPatienceAfterEnd{10};
+constexpr Seconds kSilenceAfterEnd{3};
+
+}  // namespace
+
+bool is_this_machine(const pb::NodeContact& contact) { return contact.host() == short_host_name(); }
+
+NodeStream::NodeStream(ControllerClient& client, const pb::StepGrant& grant, int node, bool observer, Handlers handlers)
+    : client_(client),
+      grant_(grant),
+      contact_(grant.contacts(node)),
+      observer_(observer),
+      handlers_(std::move(handlers)),
+      stream_({.on_message = [this](pb::FromSupervisor& message) { on_message(message); },
+               .on_acknowledged =
+                   [this] {
+                     // A supervisor's first word on any connection is an acknowledgement.
+                     ever_answered_ = answered_ = true;
+                     handlers_.on_room();
+                   },
+               .on_detached = [this](net::Closure closure) { on_detached(closure); }}),
+      timer_(client.loop()),
+      silence_(client.loop()),
+      give_up_at_(Clock::now() + kPatienceAtStart) {}
+
+void NodeStream::dial() {
+  const auto port = static_cast<std::uint16_t>(contact_.port());
+  if (is_this_machine(contact_)) {
+    return on_dialled(dial_daemon_here(client_.loop(), net::Role::kAgent, client_.contact(), net::Role::kStream, port));
+  }
+  const pb::StepRecord& step = grant_.step();
+  net::KeyProof proof{fmt::format("{}.{}.{}", step.job(), step.attempt(), step.id()), step.key()};
+  dialling_ = net::dial(client_.loop(), contact_.address(), port, std::move(proof),
+                        [this](Result<net::Link> link) { on_dialled(std::move(link)); });
+}
+
+void NodeStream::on_dialled(Result<net::Link> link) {
+  if (!link) return retry(link.error(), link.error().code == Errc::kDenied);
+  pb::StreamOpen open;
+  open.set_job(grant_.step().job());
+  open.set_attempt(grant_.step().attempt());
+  open.set_step(grant_.step().id());
+  open.set_observer(observer_);
+  link->connection->send(open);
+  stream_.attach(std::move(link->connection));
+  watch_for_silence();
+}
+
+void NodeStream::on_message(pb::FromSupervisor& message) {
+  if (message.has_finished()) {
+    closed_ = true;
+    stream_.acknowledge();
+  }
+  watch_for_silence();
+  handlers_.on_message(message);
+}
+
+// A step that is over has all its output on the way, so silence means a cut link, which TCP takes minutes to notice.
+void NodeStream::watch_for_silence() {
+  if (!over_) return;
+  silence_.after(kSilenceAfterEnd, [this] {
+    if (closed_ || !stream_.attached()) return;
+    stream_.detach();
+    on_detached(net::Closure::kBroken);
+  });
+}
+
+void NodeStream::on_detached(net::Closure closure) {
+  if (closed_) return;
+  if (!std::exchange(answered_, false)) {
+    return retry({.message = "its agent does not know the step"}, closure == net::Closure::kByPeer);
+  }
+  if (observer_) {  // Its supervisor keeps nothing to resume from.
+    closed_ = true;
+    return handlers_.on_lost({.message = "the connection broke"});
+  }
+  delay_ = {};
+  give_up_at_ = impatient_ ? std::optional(Clock::now() + kPatienceAfterEnd) : std::nullopt;
+  dial();
+}
+
+// A refusal is tried again too: the controller's word may not have reached the agent yet.
+void NodeStream::retry(const Error& error, bool refused) {
+  const bool hopeless = over_ && (refused || !ever_answered_);
+  if (hopeless || (give_up_at_ && Clock::now() > *give_up_at_)) {
+    closed_ = true;
+    if (!hopeless) return handlers_.on_lost(error);
+    return handlers_.on_lost(
+        {.message = ever_answered_ ? "its supervisor has gone" : "the step ended before it began"});
+  }
+  delay_ = std::clamp(2 * delay_, Duration(1), kLongestRedialDelay);
+  timer_.after(delay_, [this] { dial(); });
+}
+
+void NodeStream::lose_patience() {
+  if (!std::exchange(impatient_, true)) give_up_at_ = Clock::now() + kPatienceAfterEnd;
+}
+
+void NodeStream::expect_no_more() {
+  over_ = true;
+  lose_patience();
+  watch_for_silence();
+}
+
+void NodeStream::send(pb::ToSupervisor message) {
+  const std::size_t data_bytes = message.input().size();
+  if (!closed_) stream_.send(std::move(message), data_bytes);
+}
+
+}  // namespace spur::cli

@@ -1,9 +1,0 @@
-#include "cli/submit/commands.hpp"
-
-#include "cli/submit/sbatch.hpp"
-
-namespace spur::cli {
-
-std::vector<const Command*> submit_commands() { return {&kSbatchCommand}; }
-
-}  // namespace spur::cli

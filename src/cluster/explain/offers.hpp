@@ -1,0 +1,41 @@
+// The largest jobs of the caller's that would start now.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "cluster/explain/trials.hpp"
+
+namespace spur::answers {
+
+class Offers {
+ public:
+  // What grows. All else is as the partition's defaults, and the caller's terms, have it.
+  enum class Form { kGpusOnOneNode, kGpus, kShards, kCpusOnOneNode, kTasks };
+  struct Wish {
+    const Partition* partition = nullptr;
+    Form form = Form::kTasks;
+    std::string gpu_type;
+  };
+
+  // `terms` is all but the job's size, and its partition.
+  Offers(State& state, const Caller& caller, pb::JobSpec terms);
+
+  // Unless the terms have a time limit, it has the partition's, or the longest at which a larger job would start.
+  std::optional<pb::Offer> largest(const Wish& wish, std::uint32_t at_most);
+  // Why not even one would start.
+  std::string obstacle_to(const Wish& wish);
+  bool gave_up() const { return trials_.gave_up(); }
+
+ private:
+  pb::JobRecord job_for(const Wish& wish, std::uint32_t count) const;
+  std::optional<pb::Offer> try_out(const Wish& wish, std::uint32_t count, std::optional<std::uint32_t> minutes);
+
+  State& state_;
+  const Caller& caller_;
+  pb::JobSpec terms_;
+  Trials trials_;
+};
+
+}  // namespace spur::answers

@@ -1,0 +1,286 @@
+// scancel, and scontrol's commands on jobs.
+#include <algorithm>
+#include <csignal>
+
+#include "cluster/jobs/arrays.hpp"
+#include "cluster/jobs/crontabs.hpp"
+#include "cluster/jobs/job_life.hpp"
+#include "cluster/jobs/job_priority.hpp"
+#include "cluster/jobs/job_update.hpp"
+#include "cluster/jobs/selection.hpp"
+#include "cluster/requests.hpp"
+#include "cluster/steps/steps.hpp"
+#include "model/failure.hpp"
+#include "model/job_filter.hpp"
+
+namespace spur {
+namespace {
+
+Failed not_now(std::string message) { return fail(Error{.code = Errc::kBusy, .message = std::move(message)}); }
+
+// One request's action, applied to one job after another.
+class JobAction {
+ public:
+  JobAction(State& state, const Call& call)
+      : state_(state), caller_(call.caller), request_(call.request.act_on_jobs()) {}
+
+  Status apply(Job& job, std::optional<StepId> step) const {
+    if (step) return on_step(job, *step);
+    switch (request_.action()) {
+      case pb::ActOnJobs::CANCEL:
+        return cancel(job);
+      case pb::ActOnJobs::SIGNAL:
+        return request_.signal() == SIGKILL && request_.scope() != pb::SIGNAL_BATCH_SHELL
+                   ? cancel(job)
+                   : signal(job, request_.scope(), std::nullopt);
+      case pb::ActOnJobs::HOLD:
+        return hold_job(state_, caller_, job, pb::HELD_BY_ADMIN);
+      case pb::ActOnJobs::USER_HOLD:
+        return hold_job(state_, caller_, job, pb::HELD_BY_USER);
+      case pb::ActOnJobs::RELEASE:
+        return hold_job(state_, caller_, job, pb::NOT_HELD);
+      case pb::ActOnJobs::REQUEUE:
+        return requeue(job, pb::NOT_HELD);
+      case pb::ActOnJobs::REQUEUE_HOLD:
+        return requeue(job, request_.special_exit() ? pb::HELD_FOR_EXIT_CODE : pb::HELD_BY_USER);
+      case pb::ActOnJobs::SUSPEND:
+        return suspend(job);
+      case pb::ActOnJobs::RESUME:
+        return resume(job);
+      case pb::ActOnJobs::UPDATE:
+        return update_job(state_, caller_, job, request_.update());
+      case pb::ActOnJobs::TOP:
+        return move_to_top(state_, caller_, job);
+      default:
+        return fail("Requested operation not supported on this system");
+    }
+  }
+
+ private:
+  Status cancel(Job& job) const {
+    if (job.ended() && job.state() != pb::JOB_REQUEUED) return job_is_over();
+    if (!job.spec().cron_schedule().empty() && state_.policy().cron_needs_explicit_cancel && !request_.cron()) {
+      return fail("Cannot cancel scrontab jobs without --cron flag");
+    }
+    end_job(state_, job, {.state = pb::JOB_CANCELLED, .cancelled_by = caller_.uid});
+    return {};
+  }
+
+  Status signal(const Job& job, pb::SignalScope scope, std::optional<StepId> step) const {
+    if (job.ended()) return job_is_over();
+    if (job.pending()) return not_now("Job is pending execution");
+    pb::RunOrder order;
+    pb::Signal& signal = *order.mutable_signal();
+    signal.set_signal(request_.action() == pb::ActOnJobs::CANCEL ? SIGKILL : request_.signal());
+    signal.set_steps(scope != pb::SIGNAL_BATCH_SHELL);
+    signal.set_batch_shell(scope != pb::SIGNAL_STEPS);
+    signal.set_batch_children(scope == pb::SIGNAL_EVERYTHING);
+    if (step) signal.set_only_step(number(*step));
+    state_.order_all(job, order);
+    return {};
+  }
+
+  Status on_step(Job& job, StepId id) const {
+    const bool cancels = request_.action() == pb::ActOnJobs::CANCEL;
+    if (!cancels && request_.action() != pb::ActOnJobs::SIGNAL)
+      return fail("Requested operation not supported on a job step");
+    if (job.ended()) return job_is_over();
+    if (job.pending() || !job.activity().steps.contains(id)) return unknown_job();
+    if (id == kBatchStep) return signal(job, pb::SIGNAL_BATCH_SHELL, std::nullopt);
+    if (!cancels) return signal(job, pb::SIGNAL_STEPS, id);
+    stop_step(state_, job, job.activity().steps.at(id), caller_.uid);
+    return {};
+  }
+
+  Status requeue(Job& job, pb::Hold hold) const {
+    if (job.spec().kind() != pb::JobSpec::BATCH) return fail("Only batch jobs are accepted or processed");
+    if (job.pending() && hold != pb::NOT_HELD) return hold_job(state_, caller_, job, hold);
+    if (!job.spec().cron_schedule().empty() && !job.ended()) return skip_to_next_time(job, hold);
+    if (job.pending()) return not_now("Job is pending execution");
+    if (!job.spec().requeue()) {
+      return fail(Error{.message = "Requested operation is presently disabled",
+                        .cause = "the job may not be requeued",
+                        .cure = "`scontrol update JobId=ID Requeue=1` allows it"});
+    }
+    if (job.record().has_het() && state_.components(job).size() != job.record().het().size()) return unknown_job();
+    if (is_admin_hold(job.record().hold()) && !is_operator(state_, caller_))
+      return denied("an administrator has held the job");
+    requeue_job(state_, job, hold);
+    return {};
+  }
+
+  Status skip_to_next_time(Job& job, pb::Hold hold) const {
+    const std::optional<Time> next =
+        next_cron_time(job.spec(), std::max(state_.now, from_epoch(job.spec().begin_time())));
+    if (!next) return fail("The job's schedule has no later time");
+    state_.edit(job).mutable_spec()->set_begin_time(to_epoch(*next));
+    if (job.pending()) state_.edit(job).set_eligible_time(0);
+    requeue_job(state_, job, hold);
+    return {};
+  }
+
+  Status suspend(Job& job) const {
+    if (!is_operator(state_, caller_)) return denied("only an administrator may suspend a job");
+    if (job.ended()) return job_is_over();
+    if (job.state() != pb::JOB_RUNNING)
+      return not_now(job.pending() ? "Job is pending execution" : "Job is not running");
+    suspend_job(state_, job);
+    return {};
+  }
+
+  // As in Slurm, it shares its CPUs with whatever was started on them meanwhile: the administrator has asked for that.
+  Status resume(Job& job) const {
+    if (!is_operator(state_, caller_)) return denied("only an administrator may resume a job");
+    if (job.ended()) return job_is_over();
+    if (job.state() != pb::JOB_SUSPENDED) return not_now("Job is not suspended");
+    resume_job(state_, job);
+    return {};
+  }
+
+  State& state_;
+  const Caller& caller_;
+  const pb::ActOnJobs& request_;
+};
+
+bool is_beside_the_point(const Error& error) {
+  return error.code == Errc::kFinished || error.code == Errc::kBusy || error.code == Errc::kNotFound;
+}
+
+// An id that stands for several records succeeds if the action applied to any, and none was refused for a real cause.
+Status act_on_selection(State& state, const Call& call, const QueueFilter& others, const pb::JobSelector& selector) {
+  std::vector<Job*> jobs = select_jobs(state, selector);
+  // A step belongs to one record, though its id may stand for a whole array or heterogeneous job.
+  const bool bare_step = selector.has_step() && selector.tasks().empty() && !selector.has_het_offset();
+  std::erase_if(jobs, [&](const Job* job) {
+    return bare_step && job->record().has_array() && job->record().id() != selector.job();
+  });
+  if (jobs.empty()) return unknown_job();
+  SPUR_CHECK(check_may_act_on(state, call.caller, *jobs.front()));
+  std::erase_if(jobs, [&](const Job* job) { return !others.admits(*job); });
+
+  const std::optional<StepId> step = selector.has_step() ? std::optional(StepId{selector.step()}) : std::nullopt;
+  Status beside_the_point;
+  bool applied = false;
+  for (Job* job : jobs) {
+    if (job->pending() && is_array_remainder(job->record()) && !selector.tasks().empty()) {
+      job = &split_off(state, *job, IndexSet(selector.tasks()).intersection(IndexSet(job->record().array().waiting())));
+    }
+    Status outcome = JobAction(state, call).apply(*job, step);
+    applied |= outcome.has_value();
+    if (outcome) continue;
+    if (!is_beside_the_point(outcome.error())) return outcome;
+    beside_the_point = outcome;
+  }
+  return applied ? Status{} : beside_the_point;
+}
+
+void add_refusal(pb::Acted& acted, const pb::JobSelector& selector, const Error& error) {
+  pb::Acted::Refusal& refusal = *acted.add_refusals();
+  *refusal.mutable_job() = selector;
+  *refusal.mutable_failure() = to_failure(error);
+}
+
+bool names_only_tasks(const pb::JobSelector& selector) {
+  return !selector.tasks().empty() && !selector.has_step() && !selector.has_het_offset();
+}
+
+// For each array that several ids name tasks of, those of the tasks that still share a record.
+std::map<JobId, IndexSet> waiting_tasks_named(const State& state, const pb::JobFilter& filter) {
+  std::map<JobId, std::vector<const pb::JobSelector*>> by_array;
+  for (const pb::JobSelector& selector : filter.jobs()) {
+    if (names_only_tasks(selector) && state.arrays.contains(JobId{selector.job()}))
+      by_array[JobId{selector.job()}].push_back(&selector);
+  }
+  std::map<JobId, IndexSet> named;
+  for (const auto& [array, selectors] : by_array) {
+    if (selectors.size() == 1) continue;
+    IndexRanges listed;
+    IndexRanges waiting;
+    for (const pb::JobSelector* selector : selectors) listed.MergeFrom(selector->tasks());
+    for (const JobId id : state.arrays.at(array).shared) {
+      if (state.jobs.at(id).pending()) waiting.MergeFrom(state.jobs.at(id).record().array().waiting());
+    }
+    named[array] = IndexSet(listed).intersection(IndexSet(waiting));
+  }
+  return named;
+}
+
+// The waiting tasks of an array are dealt with all at once, or each would cost a record and a copy of all the others.
+void act_on_ids(State& state, const Call& call, const QueueFilter& others, pb::Acted& acted) {
+  const pb::ActOnJobs& request = call.request.act_on_jobs();
+  std::vector<const pb::JobSelector*> selectors(request.filter().jobs().pointer_begin(),
+                                                request.filter().jobs().pointer_end());
+  // The job that goes to the top last ends up first.
+  if (request.action() == pb::ActOnJobs::TOP) std::reverse(selectors.begin(), selectors.end());
+  std::map<JobId, IndexSet> waiting;
+  if (request.action() != pb::ActOnJobs::TOP) waiting = waiting_tasks_named(state, request.filter());
+  std::map<JobId, Status> outcomes;
+  for (const auto& [array, tasks] : waiting) {
+    pb::JobSelector together;
+    together.set_job(number(array));
+    *together.mutable_tasks() = tasks.to_ranges();
+    if (!tasks.empty()) outcomes[array] = act_on_selection(state, call, others, together);
+  }
+  for (const pb::JobSelector* selector : selectors) {
+    const JobId id{selector->job()};
+    pb::JobSelector rest = *selector;
+    Status outcome;
+    bool has_waiting_tasks = false;
+    if (names_only_tasks(*selector) && outcomes.contains(id)) {
+      const IndexSet own(selector->tasks());
+      const IndexSet left = own.without(waiting.at(id));
+      *rest.mutable_tasks() = left.to_ranges();
+      has_waiting_tasks = left.size() != own.size();
+      if (has_waiting_tasks) outcome = outcomes.at(id);
+    }
+    if (!has_waiting_tasks) {
+      outcome = act_on_selection(state, call, others, *selector);
+    } else if (!rest.tasks().empty()) {
+      const Status of_rest = act_on_selection(state, call, others, rest);
+      if (of_rest ? !outcome && is_beside_the_point(outcome.error()) : !is_beside_the_point(of_rest.error()))
+        outcome = of_rest;
+    }
+    if (!outcome) add_refusal(acted, *selector, outcome.error());
+  }
+}
+
+}  // namespace
+
+Answer act_on_jobs(State& state, const Call& call) {
+  const pb::JobFilter& filter = call.request.act_on_jobs().filter();
+  const QueueFilter others(filter);
+  pb::Reply reply;
+  pb::Acted& acted = *reply.mutable_acted();
+  if (!filter.jobs().empty()) {
+    act_on_ids(state, call, others, acted);
+    return reply;
+  }
+
+  std::vector<Job*> jobs;
+  const bool administrator = is_operator(state, call.caller);
+  const auto& users = filter.uids();
+  const bool names_others =
+      !administrator && !users.empty() && std::find(users.begin(), users.end(), call.caller.uid) == users.end();
+  // A coordinator's word reaches other people's jobs only where it names their users or their accounts.
+  const bool may_coordinate = names_others || !filter.accounts().empty();
+  const auto coordinates = [&](const pb::JobRecord& record) {
+    return state.assoc_table.coordinates(call.caller.user, record.spec().account());
+  };
+  for (auto& [id, job] : state.jobs) {
+    if (job.finished()) continue;
+    const bool own = administrator || job.uid() == call.caller.uid;
+    if ((own || may_coordinate) && others.admits(job) && (own || job.glance(coordinates))) jobs.push_back(&job);
+  }
+  if (names_others && jobs.empty()) return denied("the jobs belong to another user");
+  if (jobs.empty() && call.request.act_on_jobs().must_match()) return unknown_job();
+  for (Job* job : jobs) {
+    const Status outcome = JobAction(state, call).apply(*job, std::nullopt);
+    if (outcome || outcome.error().code == Errc::kFinished || outcome.error().code == Errc::kBusy) continue;
+    pb::JobSelector selector;
+    selector.set_job(job->record().id());
+    add_refusal(acted, selector, outcome.error());
+  }
+  return reply;
+}
+
+}  // namespace spur

@@ -1,0 +1,62 @@
+#include "cluster/jobs/selection.hpp"
+
+#include <algorithm>
+
+#include "cluster/jobs/arrays.hpp"
+#include "model/job_filter.hpp"
+
+namespace spur {
+
+std::vector<Job*> select_jobs(State& state, const pb::JobSelector& selector) {
+  const JobId id{selector.job()};
+  const auto array = state.arrays.find(id);
+  if (array != state.arrays.end() && selector.tasks_size() == 1 &&
+      selector.tasks(0).first() == selector.tasks(0).last()) {
+    const std::optional<JobId> record = record_of_task(state, array->second, selector.tasks(0).first());
+    return record ? std::vector{&state.jobs.at(*record)} : std::vector<Job*>{};
+  }
+  std::vector<Job*> jobs = state.family(id);
+  std::erase_if(jobs, [&](const Job* job) { return !selects(selector, job->record()); });
+  return jobs;
+}
+
+bool sees_job(const Visibility& visibility, const Job& job) {
+  if (!visibility.hidden().jobs || visibility.is_self(job.uid())) return true;
+  return visibility.coordinates_any() &&
+         job.glance([&](const pb::JobRecord& record) { return visibility.sees_job(record); });
+}
+
+std::vector<Job*> select_jobs(State& state, const pb::JobSelector& selector, const Visibility& visibility) {
+  std::vector<Job*> jobs = select_jobs(state, selector);
+  std::erase_if(jobs, [&](const Job* job) { return !sees_job(visibility, *job); });
+  return jobs;
+}
+
+bool sees_any_of(State& state, JobId id, const Visibility& visibility) {
+  const auto array = state.arrays.find(id);
+  const Job* job = state.find_job(array != state.arrays.end() ? *array->second.records.begin() : id);
+  return job != nullptr && sees_job(visibility, *job);
+}
+
+QueueFilter::QueueFilter(const pb::JobFilter& filter, NameCase names) : filter_(filter), names_(names), rest_(filter) {
+  rest_.clear_jobs();
+  rest_.clear_uids();
+  rest_.clear_states();
+  rest_.clear_completing();
+  rest_.clear_holds();
+  has_rest_ = rest_.ByteSizeLong() != 0;
+}
+
+bool QueueFilter::admits(const Job& job) const {
+  const auto lists = [](const auto& list, auto value) {
+    return std::find(list.begin(), list.end(), value) != list.end();
+  };
+  const bool any_state = filter_.states().empty() && !filter_.completing() && filter_.holds().empty();
+  const bool in_state = job.ended() && !job.finished() ? filter_.completing() : lists(filter_.states(), job.state());
+  const auto is_held_so = [&](const pb::JobRecord& record) { return lists(filter_.holds(), record.hold()); };
+  const bool in_hold = !filter_.holds().empty() && job.state() == pb::JOB_PENDING && job.glance(is_held_so);
+  return (any_state || in_state || in_hold) && (filter_.uids().empty() || lists(filter_.uids(), job.uid())) &&
+         (!has_rest_ || job.glance([&](const pb::JobRecord& record) { return matches(rest_, record, names_); }));
+}
+
+}  // namespace spur

@@ -1,0 +1,164 @@
+// squeue and `scontrol show job`: the queue, a page at a time.
+#include <algorithm>
+
+#include "cluster/accounting/job_assoc.hpp"
+#include "cluster/jobs/job_priority.hpp"
+#include "cluster/jobs/preempt.hpp"
+#include "cluster/jobs/queueing.hpp"
+#include "cluster/jobs/selection.hpp"
+#include "cluster/requests.hpp"
+#include "cluster/steps/steps.hpp"
+#include "model/job_filter.hpp"
+#include "syntax/hostlist.hpp"
+
+namespace spur {
+namespace {
+
+// Small enough that nobody waits long behind one, and that the controller's memory does not swell with the queue.
+constexpr int kPageRows = 500;
+constexpr std::size_t kPageBytes = 4U << 20U;
+constexpr std::size_t kPageJobsLookedAt = 50'000;
+
+class JobPage {
+ public:
+  JobPage(State& state, const Call& call, const Visibility& visibility, pb::JobList& list)
+      : state_(state),
+        request_(call.request.list_jobs()),
+        visibility_(visibility),
+        list_(list),
+        filter_(request_.filter(), NameCase::kAny) {
+    if (request_.with_hidden() || !request_.filter().jobs().empty() || is_operator(state, call.caller)) return;
+    for (const Partition& partition : state.partitions) {
+      if (partition.record.hidden() || !admits_groups(partition.record, call.caller))
+        hidden_.insert(partition.record.name());
+    }
+  }
+
+  // Returns false if the page is now full.
+  bool offer(Job& job) {
+    if (filter_.admits(job) && sees_job(visibility_, job) && !is_hidden(job)) add_row(job);
+    if (list_.rows_size() < kPageRows && bytes_ < kPageBytes && ++looked_at_ < kPageJobsLookedAt) return true;
+    list_.set_next(number(job.id()));
+    return false;
+  }
+
+ private:
+  bool is_hidden(const Job& job) const {
+    return !hidden_.empty() && job.glance([&](const pb::JobRecord& record) {
+      return hidden_.contains(record.partition().empty() ? record.spec().partitions() : record.partition());
+    });
+  }
+
+  // Two encoded messages, one after the other, read as one that has the fields of both.
+  void add_row(Job& job) {
+    info_.Clear();
+    add_circumstances(job, info_);
+    const bool trimmed = !request_.filter().jobs().empty() && is_array_remainder(job.record());
+    job.pack();
+    const bool is_copied = trimmed || job.packed().empty() || visibility_.may_conceal(job.uid(), job.packed());
+    if (is_copied) {
+      job.glance([&](const pb::JobRecord& record) { *info_.mutable_record() = record; });
+      pb::JobRecord& record = *info_.mutable_record();
+      if (trimmed) *record.mutable_array()->mutable_waiting() = selected_tasks(request_.filter(), record).to_ranges();
+      visibility_.conceal(info_);
+    }
+    const Queue::Entry* entry =
+        state_.scheduler.priorities().weighted() ? state_.scheduler.queue().find(job.id()) : nullptr;
+    if (entry != nullptr) info_.mutable_record()->set_priority(state_.scheduler.queue().priority_of(*entry));
+    std::string& row = *list_.add_rows();
+    row.reserve(job.packed().size() + info_.ByteSizeLong());
+    if (!is_copied) row = job.packed();
+    info_.AppendToString(&row);
+    bytes_ += row.size();
+  }
+
+  void add_circumstances(Job& job, pb::JobInfo& info) {
+    if (job.pending()) {
+      info.mutable_reason()->assign(pending_reason(state_, job));
+      if (request_.with_forecast()) add_forecast(job, info);
+      if (request_.with_priorities()) add_priority_parts(state_, job.record(), info);
+    } else if (job.active()) {
+      if (is_configuring(job.record())) info.mutable_reason()->assign(reason_name(Reason::kProlog));
+      const std::shared_ptr<const Preemptee> preemptee = preemptee_of(state_, job.record());
+      if (preemptee && preemptee->mode != pb::PREEMPT_OFF) info.set_preemptible_time(to_epoch(preemptee->exempt_until));
+    }
+    if (request_.with_steps() && job.lazy_activity) {
+      const std::map<StepId, Step>& steps = job.activity().steps;
+      if (steps.contains(kBatchStep)) *info.add_steps() = public_record(steps.at(kBatchStep));
+      for (const auto& [id, step] : steps) {
+        if (id != kBatchStep) *info.add_steps() = public_record(step);
+      }
+    }
+  }
+
+  void add_forecast(const Job& job, pb::JobInfo& info) {
+    std::int64_t begin = std::max(job.record().eligible_time(), job.spec().begin_time());
+    const pb::Reservation* reservation = reservation_of(state_, job.spec());
+    if (reservation != nullptr && !reservation->flexible()) begin = std::max(begin, reservation->start_time());
+    if (from_epoch(begin) > state_.now) return info.set_expected_start(begin);
+    const JobId leader = job.record().has_het() ? JobId{job.record().het().leader()} : job.id();
+    if (!state_.scheduler.is_queued(leader)) return;
+    const Slot* slot = state_.scheduler.forecast(leader, state_.now);
+    // Behind a job without a time limit there is no telling.
+    if (slot == nullptr || slot->start > state_.now + kUnlimitedRun / 2) return;
+    std::vector<std::string> names;
+    for (const Placed& placed : slot->allocation.at(job.record().het().offset()))
+      names.push_back(placed.node_alloc.share.node());
+    info.set_expected_start(to_epoch(slot->start));
+    info.set_expected_nodes(fold_hosts(names));
+  }
+
+  State& state_;
+  const pb::ListJobs& request_;
+  const Visibility& visibility_;
+  pb::JobList& list_;
+  QueueFilter filter_;
+  pb::JobInfo info_;
+  std::set<std::string> hidden_;
+  std::size_t bytes_ = 0;
+  std::size_t looked_at_ = 0;
+};
+
+// What `squeue --me` asks, and tools ask all day. Null for any other filter.
+const std::set<JobId>* one_users_unfinished(const State& state, const pb::JobFilter& filter) {
+  static const std::set<JobId> kNone;
+  const auto is_over = [](int state_asked) { return has_ended(static_cast<pb::JobState>(state_asked)); };
+  if (!filter.jobs().empty() || filter.uids_size() != 1 || (filter.states().empty() && !filter.completing()) ||
+      std::any_of(filter.states().begin(), filter.states().end(), is_over)) {
+    return nullptr;
+  }
+  const auto own = state.unfinished_by_user.find(filter.uids(0));
+  return own == state.unfinished_by_user.end() ? &kNone : &own->second;
+}
+
+}  // namespace
+
+Answer list_jobs(State& state, const Call& call) {
+  const pb::ListJobs& request = call.request.list_jobs();
+  const auto& selectors = request.filter().jobs();
+  const JobId after{static_cast<std::uint32_t>(request.cursor())};
+  const Visibility visibility(state, call.caller);
+  std::map<JobId, Job*> named;
+  for (const pb::JobSelector& selector : selectors) {
+    for (Job* job : select_jobs(state, selector, visibility)) named.emplace(job->id(), job);
+    if (named.empty() && request.must_exist() && request.cursor() == 0) return unknown_job();
+  }
+
+  pb::Reply reply;
+  pb::JobList& list = *reply.mutable_jobs();
+  list.set_now(to_epoch(state.now));
+  list.set_cluster(state.site.contact.cluster);
+  list.mutable_tracked_tres()->Add(state.policy().tracked_tres.begin(), state.policy().tracked_tres.end());
+  if (request.with_priorities()) *list.mutable_priority_weights() = state.scheduler.priorities().weights();
+  JobPage page(state, call, visibility, list);
+  if (const std::set<JobId>* own = one_users_unfinished(state, request.filter())) {
+    for (auto id = own->upper_bound(after); id != own->end() && page.offer(state.jobs.at(*id));) ++id;
+  } else if (selectors.empty()) {
+    for (auto job = state.jobs.upper_bound(after); job != state.jobs.end() && page.offer(job->second);) ++job;
+  } else {
+    for (auto job = named.upper_bound(after); job != named.end() && page.offer(*job->second);) ++job;
+  }
+  return reply;
+}
+
+}  // namespace spur

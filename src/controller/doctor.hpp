@@ -1,0 +1,24 @@
+// Answers `spur doctor`, for this machine or by asking a node's.
+#pragma once
+
+#include "controller/service.hpp"
+
+namespace spur {
+
+// It must be destroyed together with the Service whose requests it has.
+class DoctorRequests {
+ public:
+  DoctorRequests(Loop& loop, AgentLinks& agents, std::vector<std::string> warnings)
+      : agents_(agents), warnings_(std::move(warnings)), directory_(loop) {}
+
+  void answer(const pb::Examine& request, const Service::Respond& respond);
+
+ private:
+  void ask_node(const pb::Examine& request, const Service::Respond& respond);
+
+  AgentLinks& agents_;
+  std::vector<std::string> warnings_;
+  Worker directory_;
+};
+
+}  // namespace spur

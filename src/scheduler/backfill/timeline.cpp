@@ -1,0 +1,157 @@
+// The first part of timeline.hpp: the nodes' loads over time, and what fits now.
+#include "scheduler/backfill/timeline.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "model/limits.hpp"
+
+namespace spur {
+namespace {
+
+// What is this long overdue is held by a process that will not die, and no plan should count on it.
+constexpr Duration kStuckAfter = Minutes{2};
+
+}  // namespace
+
+Time Timeline::release_of(const RunningAlloc& holding) const {
+  if (holding.until < now_ - kStuckAfter) return Time::max();
+  return std::max(holding.until, now_ + Duration{1});
+}
+
+Load Timeline::load_at(NodeId node, Time time, const Absence* absence) const {
+  Load load = sched_node(node).load;
+  if (time > now_ || absence != nullptr) {
+    for (const auto& [job, holding] : sched_node(node).holdings) {
+      const Time release = release_of(holding);
+      const Preemptee* preemptee = absence == nullptr ? nullptr : holding.preemptee.get();
+      if (release <= time ||
+          (preemptee != nullptr && absence->leavers && preemptee->leaving && release != Time::max())) {
+        load.remove(holding.node_alloc);
+      } else if (preemptee != nullptr && absence->has_victim(job)) {
+        load.remove(holding.node_alloc);
+        if (preemptee->mode == pb::PREEMPT_SUSPEND) load.add(without_cpus(holding.node_alloc));
+      }
+    }
+  }
+  if (const auto reserved = reserved_.find(node); reserved != reserved_.end()) {
+    for (const BackfillSlot& slot : reserved->second) {
+      if (slot.from <= time && time < slot.until) load.add(slot.node_alloc);
+    }
+  }
+  return load;
+}
+
+// A node's load rises only where a backfill slot begins.
+Load Timeline::peak(NodeId node, Period run, const Absence* absence) const {
+  Load peak = load_at(node, run.from, absence);
+  const auto reserved = reserved_.find(node);
+  if (reserved == reserved_.end()) return peak;
+  for (const BackfillSlot& slot : reserved->second) {
+    if (run.from < slot.from && slot.from < run.until) peak.raise_to(load_at(node, slot.from, absence));
+  }
+  return peak;
+}
+
+std::optional<Slot> Timeline::try_at(const Shape& shape, Time start, std::optional<Minutes> limit,
+                                     const Absence* absence) const {
+  const Period run{start, start + run_length(limit)};
+  Outlook outlook(sched_nodes_, Outlook::Basis::kPresent, run);
+  for (const Shape::Component& component : shape.components) {
+    const NodeSet& eligible = *component.eligible;
+    if (start > now_ || absence != nullptr) {
+      for (const NodeId node : eligible) {
+        if (!sched_node(node).holdings.empty() || reserved_.contains(node))
+          outlook.assume(node, peak(node, run, absence));
+      }
+      continue;
+    }
+    // A slot can only take room away, so it matters only where there is some.
+    const Room need = need_of(component.demand);
+    for (const auto& [node, slots] : reserved_) {
+      if (eligible.contains(node) && room_of(sched_node(node).hardware, sched_node(node).load, policy_).covers(need))
+        outlook.assume(node, peak(node, run, nullptr));
+    }
+  }
+  std::optional<Allocation> allocation = shape.place(std::move(outlook), policy_);
+  if (!allocation) return std::nullopt;
+  return Slot{start, std::move(*allocation), limit};
+}
+
+std::optional<Slot> Timeline::start_without(const Shape& shape, const Absence& absence) const {
+  return try_at(shape, now_, shape.time_limit, &absence);
+}
+
+Load Timeline::peak_without(NodeId node, const Shape& shape, const Absence& absence) const {
+  return peak(node, {now_, now_ + run_length(shape.time_limit)}, &absence);
+}
+
+std::optional<Slot> Timeline::start_now(const Shape& shape) const {
+  if (auto slot = try_at(shape, now_, shape.time_limit); slot || !shape.min_time) return slot;
+  std::set<Minutes, std::greater<>> gaps;
+  for (const auto& [node, slots] : reserved_) {
+    for (const BackfillSlot& slot : slots) gaps.insert(std::chrono::floor<Minutes>(slot.from - now_));
+  }
+  for (const SchedNode* example : examples_of(*shape.components.front().eligible)) {
+    for (const Reservation& reservation : example->reservations)
+      gaps.insert(std::chrono::floor<Minutes>(reservation.period.from - now_));
+  }
+  for (const Minutes gap : gaps) {
+    if (gap < *shape.min_time || gap >= run_length(shape.time_limit)) continue;
+    if (auto slot = try_at(shape, now_, gap)) return slot;
+  }
+  return std::nullopt;
+}
+
+std::vector<const SchedNode*> Timeline::examples_of(const NodeSet& nodes) const {
+  std::vector<const SchedNode*> examples;
+  for (const Kind kind : nodes.kinds()) examples.push_back(&sched_nodes_.example_of(kind));
+  if (!examples.empty()) return examples;
+  for (const NodeId node : nodes) examples.push_back(&sched_node(node));
+  return examples;
+}
+
+Vacancies Timeline::vacancies(const BackfillGroup& backfill_group) const {
+  const Room least{.cpus = backfill_group.share_cpus ? 0U : 1U};
+  const NodeIndex& node_index = sched_nodes_.node_index(SchedNodes::Basis::kPresent);
+  Vacancies vacancies;
+  std::map<const NodeIndex::EquivalentNodes*, std::size_t> reserved_peers;
+  for (const auto& [node, slots] : reserved_) {
+    if (!std::binary_search(backfill_group.kinds.begin(), backfill_group.kinds.end(), sched_node(node).kind)) continue;
+    ++reserved_peers[node_index.peers_of(node)];
+    std::set<Time> ends{now_ + time_unreserved(sched_node(node), backfill_group)};
+    for (const BackfillSlot& slot : slots) ends.insert(std::min(slot.from, *ends.rbegin()));
+    for (auto end = ends.upper_bound(now_); end != ends.end(); ++end) {
+      const Room room = room_of(sched_node(node).hardware, peak(node, {now_, *end}, nullptr), policy_);
+      if (!room.covers(least)) break;
+      vacancies.add(room, *end - now_, 1);
+    }
+  }
+  for (const Kind kind : backfill_group.kinds) {
+    const Duration length = time_unreserved(sched_nodes_.example_of(kind), backfill_group);
+    node_index.visit(kind, least, [&](const Room& room, const NodeIndex::EquivalentNodes& peers) {
+      const auto reserved = reserved_peers.find(&peers);
+      vacancies.add(room, length, peers.size() - (reserved == reserved_peers.end() ? 0 : reserved->second));
+    });
+  }
+  return vacancies;
+}
+
+Duration Timeline::time_unreserved(const SchedNode& sched_node, const BackfillGroup& backfill_group) const {
+  Duration length = Minutes{limits::kTimeLimitMinutes};
+  for (const Reservation& reservation : sched_node.reservations) {
+    if (!backfill_group.reserved && reservation.period.until > now_)
+      length = std::min(length, reservation.period.from - now_);
+  }
+  return length;
+}
+
+void Timeline::reserve(const Slot& slot) {
+  for (const Placement& placement : slot.allocation) {
+    for (const Placed& placed : placement) {
+      reserved_[placed.node].push_back({slot.start, slot.start + run_length(slot.time_limit), placed.node_alloc});
+    }
+  }
+}
+
+}  // namespace spur

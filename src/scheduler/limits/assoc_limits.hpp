@@ -1,0 +1,108 @@
+// The limits of associations and QOS, and what counts against them.
+//
+// A job is under its partition's QOS, its own QOS, its association and the accounts above that. Where several of them
+// set the same limit, the first one's holds, though the job still counts towards all. Only the GROUP limits of the
+// accounts do not hide each other.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "accounts/assoc_table.hpp"
+#include "accounts/usage_table.hpp"
+#include "scheduler/limits/tres_charge.hpp"
+#include "scheduler/placement/demand.hpp"
+
+namespace spur {
+
+// Why a job may not start, or be submitted.
+struct LimitViolation {
+  std::string reason;  // Slurm's word.
+  std::string cause;   // With the numbers.
+  std::string tres;    // What there is too much of, if it is a resource.
+};
+
+struct Excess;
+
+class AssocLimits {
+ public:
+  // The jobs that share a limit.
+  struct Group {
+    std::int64_t submitted = 0;
+    std::int64_t running = 0;
+    std::map<std::string, std::int64_t, std::less<>> tres;
+    // With `tres`, this gives the minutes that they have left to run, at any time.
+    std::map<std::string, double, std::less<>> tres_times_end;
+    std::map<std::string, std::int64_t> jobs_on;  // By node. A node counts once, however many of them are on it.
+  };
+  struct Rule {
+    pb::Limit limit;
+    std::string qos;  // Whose it is: this QOS's, or else
+    std::uint32_t association = 0;
+    std::string owner;  // In words.
+    const Group* group = nullptr;
+  };
+  // What holds for all jobs on the same terms.
+  struct LimitSet {
+    std::vector<Rule> rules;
+    std::vector<Group*> groups;
+  };
+
+  AssocLimits(const AccountingRules& rules, const AssocTable& assoc_table, const UsageTable& usage_table)
+      : accounting_(rules), assoc_table_(assoc_table), usage_table_(usage_table) {}
+
+  // After the directory has changed. Every job must then be counted again.
+  void clear();
+  // It holds until clear(), and is empty unless limits are enforced.
+  const LimitSet& limit_set_for(const JobAssoc& terms) const;
+
+  static void count_submitted(const LimitSet& limit_set, std::int64_t change);
+  static void count_running(const LimitSet& limit_set, const TresCharge& charge, std::int64_t change);
+
+  // For so many more jobs. One that could never start is refused only under DenyOnLimit.
+  std::optional<LimitViolation> bars_submission(const TresCharge& charge, std::uint64_t jobs);
+  // For the components of one job, which could never start if together they pass a limit that they share.
+  std::optional<LimitViolation> bars_together(std::span<const TresCharge> components) const;
+  std::optional<LimitViolation> bars_start(const TresCharge& charge);
+  // Not only the first.
+  std::vector<Excess> excesses_of(const TresCharge& charge);
+  // For a running job: a budget of minutes that it draws on is used up.
+  std::optional<LimitViolation> spent_budget(const JobAssoc& terms, const TresCounts& tres);
+  // The longest time limit that a job of that size may have.
+  std::optional<Minutes> longest_time(const JobAssoc& terms, const std::function<TresCounts()>& size) const;
+  MemoryCeiling memory_ceiling(const JobAssoc& terms) const;
+
+ private:
+  using GroupKey = std::tuple<pb::Limit::Scope, std::string, std::string>;  // The QOS, if any, and which of its kind.
+  using LimitSetKey = std::tuple<uid_t, std::uint32_t, std::string, std::string, std::string>;
+
+  void add_qos_rules(LimitSet& limit_set, const JobAssoc& terms, const std::string& name) const;
+  void add_association_rules(LimitSet& limit_set, const JobAssoc& terms) const;
+  void add_rule(LimitSet& limit_set, Rule rule, const GroupKey& key) const;
+  double spent_minutes(const Rule& rule) const;
+  double total_with(const Rule& rule, const TresCharge& charge) const;
+
+  const AccountingRules& accounting_;
+  const AssocTable& assoc_table_;
+  const UsageTable& usage_table_;
+  // Both gain their entries when those are first asked for.
+  mutable std::map<GroupKey, Group> groups_;
+  mutable std::map<LimitSetKey, LimitSet> limit_sets_;
+  LimitSet no_rules_;
+};
+
+// A violation in figures, for whoever asks why a job waits.
+struct Excess {
+  LimitViolation violation;
+  std::optional<std::uint64_t> wanted;  // Absent for a job that asks for no time limit.
+  std::uint64_t available = 0;
+  const AssocLimits::Group* group = nullptr;  // Whose jobs have the rest, if the limit is shared.
+  bool is_license = false;
+};
+
+}  // namespace spur

@@ -1,0 +1,67 @@
+#include "scheduler/placement/node_index.hpp"
+
+#include <algorithm>
+
+namespace spur {
+namespace {
+
+// It makes no difference which of two like GPUs is the busy one, so the lists are sorted.
+std::string details_of(const SchedNode& sched_node, const Load& load) {
+  std::vector<std::int64_t> numbers;
+  const auto end_list = [&](std::size_t begin) {
+    std::sort(numbers.begin() + static_cast<std::ptrdiff_t>(begin), numbers.end());
+    numbers.push_back(-1);
+    return numbers.size();
+  };
+  for (std::uint32_t index = 0; index < sched_node.gpu_models.size(); ++index) {
+    const Load::Gpu use = load.gpu(index);
+    if (use.owners == 0) numbers.push_back(std::int64_t{sched_node.gpu_models[index]} << 32U | use.shards);
+  }
+  const std::size_t begin = end_list(0);
+  for (const auto& [user, jobs] : load.sole_users().entries()) numbers.push_back(user);
+  end_list(begin);
+  for (const pb::Gres& offered : sched_node.hardware.counted()) numbers.push_back(load.counted()[counted_key(offered)]);
+  std::string partitions;
+  for (const auto& [name, cpus] : load.partition_cpus().entries()) partitions += fmt::format("{}={},", name, cpus);
+  for (const auto& [partition, uses] : load.shared_cpus()) {
+    partitions += partition.name + ',';
+    numbers.insert(numbers.end(), uses.begin(), uses.end());
+    numbers.push_back(-1);
+  }
+  for (std::uint32_t cpu = 0; !load.shared_cpus().empty() && cpu < sched_node.hardware.cpus(); ++cpu)
+    numbers.push_back(load.cpu_use(cpu));
+  return partitions.append(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(std::int64_t));
+}
+
+}  // namespace
+
+void NodeIndex::file(NodeId node, const SchedNode& sched_node, const Load& load, const Policy& policy) {
+  Key key{sched_node.kind, room_of(sched_node.hardware, load, policy), details_of(sched_node, load)};
+  if (number(node) >= filed_.size()) filed_.resize(number(node) + 1);
+  std::optional<Sets::iterator>& set = filed_[number(node)];
+  if (set && (*set)->first == key) return;
+  remove(node, sched_node);
+  set = sets_.try_emplace(std::move(key)).first;
+  (*set)->second.emplace(sched_node.order, node);
+}
+
+void NodeIndex::remove(NodeId node, const SchedNode& sched_node) {
+  if (number(node) >= filed_.size()) return;
+  const std::optional<Sets::iterator> set = std::exchange(filed_[number(node)], std::nullopt);
+  if (!set) return;
+  (*set)->second.erase({sched_node.order, node});
+  if ((*set)->second.empty()) sets_.erase(*set);
+}
+
+const NodeIndex::EquivalentNodes* NodeIndex::peers_of(NodeId node) const {
+  if (number(node) >= filed_.size()) return nullptr;
+  const std::optional<Sets::iterator>& set = filed_[number(node)];
+  return set ? &(*set)->second : nullptr;
+}
+
+bool treats_peers_alike(const Demand& demand) {
+  return demand.required_nodes.empty() && demand.tasks_on.empty() && !demand.contiguous &&
+         demand.sharing != Demand::Sharing::kOwnUser && !demand.enforce_binding;
+}
+
+}  // namespace spur

@@ -1,0 +1,92 @@
+// All the nodes, with the indexes that spare a placement from looking at each.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <span>
+
+#include "scheduler/backfill/horizon.hpp"
+#include "scheduler/placement/node_index.hpp"
+#include "scheduler/placement/node_set.hpp"
+#include "scheduler/placement/stranding.hpp"
+
+namespace spur {
+
+// A partition with its nodes, in the order of their names.
+struct Partition {
+  pb::Partition record;
+  std::shared_ptr<const std::vector<NodeId>> nodes;
+};
+
+class SchedNodes {
+ public:
+  // What the nodes are taken to carry.
+  enum class Basis {
+    kPresent,
+    kIdle,
+    kIdleAndRepaired,  // Nodes and GPUs that are out of service, or reserved, count too.
+  };
+
+  explicit SchedNodes(const Policy& policy) : policy_(policy) {}
+
+  // By NodeId.
+  const SchedNode& operator[](std::size_t index) const { return sched_nodes_[index]; }
+  auto begin() const { return sched_nodes_.begin(); }
+  auto end() const { return sched_nodes_.end(); }
+  std::size_t size() const { return sched_nodes_.size(); }
+  bool empty() const { return sched_nodes_.empty(); }
+
+  // Adds the node if its id is the next one. Nothing can be placed from then until the next survey().
+  void describe(NodeId node, NodeTraits traits);
+  // Sorts the nodes into kinds. Node sets from before are void.
+  void survey(std::span<const Partition> partitions, const std::vector<Reservation>& reservations);
+
+  // The first two return whether anything has changed.
+  bool set_in_service(NodeId node, bool in_service);
+  bool vacate(JobId job, NodeId node);
+  void occupy(JobId job, NodeId node, RunningAlloc holding);
+  void fence(NodeId node, const pb::GpuFaults& faults);
+
+  // What jobs have lately asked of them.
+  const RequestMix& mix() const { return mix_; }
+  void note_request(const Want& want) { mix_.note(want); }
+
+  // Those of `nodes` that pass. The answer is remembered under `name`, which must stand for both.
+  NodeSetRef node_set(const std::string& name, const std::vector<NodeId>& nodes,
+                      const std::function<bool(const SchedNode&)>& keeps) const;
+  // Any node of that kind.
+  const SchedNode& example_of(Kind kind) const { return sched_nodes_[number(examples_[number(kind)])]; }
+  const NodeIndex& node_index(Basis basis) const { return node_indexes_.at(static_cast<std::size_t>(basis)); }
+  // For each of the nodes, when its jobs' time limits leave it that much room. It holds until the next call or change.
+  const Horizon& horizon(const NodeSetRef& nodes, const Room& need) const;
+
+ private:
+  // The room that a node has from each time on.
+  using FreeTimes = std::vector<std::pair<Time, Room>>;
+
+  struct KeptHorizon {
+    Horizon horizon;
+    std::size_t changes_seen = 0;
+  };
+
+  void sort_into_kinds(std::span<const Partition> partitions);
+  void refile(NodeId node, Basis basis);
+  void note_change(NodeId node);
+  Time time_of_room(NodeId node, const Room& need) const;
+
+  const Policy& policy_;
+  std::vector<SchedNode> sched_nodes_;
+  RequestMix mix_;
+  bool surveyed_ = false;
+  std::vector<NodeId> examples_;  // By Kind.
+  std::array<NodeIndex, 3> node_indexes_;
+
+  // These are worked out when first needed.
+  mutable std::map<std::string, NodeSetRef> node_sets_;
+  mutable std::vector<FreeTimes> free_times_;  // By NodeId.
+  mutable std::map<std::pair<NodeSetRef, Room>, KeptHorizon> horizons_;
+  std::vector<NodeId> changes_;  // For the horizons to catch up with.
+};
+
+}  // namespace spur

@@ -1,0 +1,37 @@
+// Finds the next shape queue in the queue that could fit into the vacancies, without a look at those that could not.
+//
+// Lines are filed in a grid, by their extents rounded down. A cell whose own corner does not fit is passed over, and
+// with it all that lie beyond along the axis that is to blame. On a full cluster the cells that are left hold few
+// shape queues, because backfill has already started those that fit.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "scheduler/queue/shape_queue.hpp"
+
+namespace spur {
+
+class FitIndex {
+ public:
+  // Null where every shape queue is wanted.
+  using VacanciesFor = std::function<const Vacancies*(const BackfillGroup&)>;
+
+  void add(const Place& place, const ShapeQueue& shape_queue);
+  void remove(const Place& place, const ShapeQueue& shape_queue);
+  void clear() { grids_.clear(); }
+
+  // At that place or after it.
+  std::optional<Place> first_from(const Place& from, const VacanciesFor& vacancies_for) const;
+
+ private:
+  using Cell = std::map<Place, Extent>;
+  using Grid = std::map<Extent, Cell>;
+
+  static void search(const Grid& grid, const Place& from, const Vacancies* vacancies, std::optional<Place>& first);
+
+  std::map<BackfillGroup, Grid> grids_;
+};
+
+}  // namespace spur

@@ -1,0 +1,134 @@
+#include "scheduler/queue/priority.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "model/capacity.hpp"
+#include "model/job_state.hpp"
+
+namespace spur {
+namespace {
+
+// Of a job where nothing has a weight. It leaves room for any --nice on either side.
+constexpr double kOrdinaryPriority = 1'000'000'000;
+constexpr double kHighestPriority = std::numeric_limits<std::uint32_t>::max() - 1.0;
+
+double fraction(std::uint64_t part, std::uint64_t whole, bool normalize = true) {
+  if (!normalize) return static_cast<double>(part);
+  return whole == 0 ? 0 : std::min(1.0, static_cast<double>(part) / static_cast<double>(whole));
+}
+
+void weigh(pb::PriorityParts::Part& part, double factor, double weight) {
+  part.set_factor(factor);
+  part.set_weighted(factor * weight);
+}
+
+double sum_without_age(const pb::PriorityParts& parts) {
+  double sum = parts.association().weighted() + parts.fair_share().weighted() + parts.job_size().weighted() +
+               parts.partition_part().weighted() + parts.qos().weighted();
+  for (const pb::PriorityParts::TresPart& tres : parts.tres()) sum += tres.part().weighted();
+  return sum;
+}
+
+}  // namespace
+
+Priorities::Priorities(const PriorityRules& rules, const AssocTable& assoc_table, const UsageTable& usage_table)
+    : rules_(rules.multifactor ? rules : PriorityRules{}),
+      assoc_table_(assoc_table),
+      usage_table_(usage_table),
+      weighted_(rules_.age_weight != 0 || sum_without_age(weights()) != 0) {}
+
+void Priorities::survey(std::span<const Partition> partitions, const SchedNodes& sched_nodes) {
+  if (!weighted_) return;
+  capacity_.clear();
+  partitions_.clear();
+  top_partition_ = top_association_ = top_qos_ = 0;
+  for (const SchedNode& sched_node : sched_nodes) {
+    if (!sched_node.name.empty()) add_capacity(capacity_, sched_node.hardware);
+  }
+  for (const Partition& partition : partitions) {
+    PartitionFacts& facts = partitions_[partition.record.name()] = {.factor = partition.record.priority_job_factor()};
+    top_partition_ = std::max(top_partition_, facts.factor);
+    if (rules_.tres_weights.empty()) continue;
+    for (const NodeId node : *partition.nodes) add_capacity(facts.capacity, sched_nodes[number(node)].hardware);
+  }
+  for (const auto& [id, association] : assoc_table_.associations())
+    top_association_ = std::max(top_association_, association.priority());
+  for (const auto& [name, qos] : assoc_table_.all_qos()) top_qos_ = std::max(top_qos_, qos.priority());
+}
+
+double Priorities::age_factor(std::int64_t since) const {
+  if (since == 0 || to_epoch(as_of_) <= since) return 0;
+  return rules_.max_age == Seconds{0} ? 1 : fraction(to_epoch(as_of_) - since, rules_.max_age.count());
+}
+
+double Priorities::size_factor(const Subject& subject) const {
+  const double cpus = fraction(subject.size.cpus(), amount_of(capacity_, kCpuTres));
+  const double nodes = fraction(subject.size.nodes(), amount_of(capacity_, kNodeTres));
+  const double minutes = static_cast<double>(std::chrono::ceil<Minutes>(run_length(subject.time_limit)).count());
+  const double size = rules_.small_relative_to_time ? std::max(cpus, nodes) / minutes : (cpus + nodes) / 2;
+  return rules_.favor_small ? 1 - size : size;
+}
+
+pb::PriorityParts Priorities::parts(const Subject& subject, std::int64_t since) const {
+  const JobAssoc& terms = subject.terms;
+  pb::PriorityParts parts;
+  parts.set_partition(subject.partition);
+  const auto facts = partitions_.find(subject.partition);
+  if (facts != partitions_.end() && !terms.priority) {
+    const pb::Association* association = assoc_table_.in_force(terms.association);
+    const pb::Qos* qos = assoc_table_.qos(terms.qos);
+    weigh(*parts.mutable_age(), age_factor(since), rules_.age_weight);
+    weigh(
+        *parts.mutable_association(),
+        fraction(association == nullptr ? 0 : association->priority(), top_association_, rules_.normalize_association),
+        rules_.association_weight);
+    weigh(*parts.mutable_fair_share(), usage_table_.fair_share(terms.association), rules_.fair_share_weight);
+    weigh(*parts.mutable_job_size(), size_factor(subject), rules_.job_size_weight);
+    weigh(*parts.mutable_partition_part(), fraction(facts->second.factor, top_partition_, rules_.normalize_partition),
+          rules_.partition_weight);
+    weigh(*parts.mutable_qos(), fraction(qos == nullptr ? 0 : qos->priority(), top_qos_, rules_.normalize_qos),
+          rules_.qos_weight);
+    const TresCounts asked = rules_.tres_weights.empty() ? TresCounts{} : counts_of(subject.size);
+    for (const pb::Weight& weight : rules_.tres_weights) {
+      pb::PriorityParts::TresPart& tres = *parts.add_tres();
+      tres.set_tres(weight.tres());
+      weigh(*tres.mutable_part(),
+            fraction(amount_of(asked, weight.tres()), amount_of(facts->second.capacity, weight.tres()),
+                     rules_.normalize_tres),
+            weight.value());
+    }
+  }
+  const double base = weighted_ ? sum_without_age(parts) : kOrdinaryPriority;
+  parts.set_priority(terms.priority.value_or(total(base + static_cast<double>(terms.adjustment), since)));
+  return parts;
+}
+
+double Priorities::without_age(const Subject& subject) const {
+  if (subject.terms.priority) return *subject.terms.priority;
+  const double base = weighted_ ? sum_without_age(parts(subject, 0)) : kOrdinaryPriority;
+  return base + static_cast<double>(subject.terms.adjustment);
+}
+
+std::uint32_t Priorities::total(double without_age, std::int64_t since) const {
+  return static_cast<std::uint32_t>(
+      std::clamp(without_age + rules_.age_weight * age_factor(since), 1.0, kHighestPriority));
+}
+
+pb::PriorityParts Priorities::weights() const {
+  pb::PriorityParts parts;
+  weigh(*parts.mutable_age(), 1, rules_.age_weight);
+  weigh(*parts.mutable_association(), 1, rules_.association_weight);
+  weigh(*parts.mutable_fair_share(), 1, rules_.fair_share_weight);
+  weigh(*parts.mutable_job_size(), 1, rules_.job_size_weight);
+  weigh(*parts.mutable_partition_part(), 1, rules_.partition_weight);
+  weigh(*parts.mutable_qos(), 1, rules_.qos_weight);
+  for (const pb::Weight& weight : rules_.tres_weights) {
+    pb::PriorityParts::TresPart& tres = *parts.add_tres();
+    tres.set_tres(weight.tres());
+    weigh(*tres.mutable_part(), 1, weight.value());
+  }
+  return parts;
+}
+
+}  // namespace spur

@@ -1,0 +1,200 @@
+#include "scheduler/queue/shape.hpp"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/text.hpp"
+#include "scheduler/placement/misfit.hpp"
+#include "scheduler/placement/node_fit.hpp"
+#include "scheduler/placement/placement.hpp"
+
+namespace spur {
+namespace {
+
+// Equal for requests that leave the same nodes to choose from.
+std::string node_set_name(const pb::Resources& asked, const Demand& demand, const Partition& partition) {
+  return fmt::format("{}\n{}\n{}\n{}\n", partition.record.name(), asked.constraint(), join(demand.excluded_nodes, ","),
+                     join(demand.allowed_nodes, ","));
+}
+
+NodeSetRef allowed_nodes(const std::string& name, const Demand& demand, const Partition& partition,
+                         const SchedNodes& sched_nodes) {
+  const std::unordered_set<std::string> excluded(demand.excluded_nodes.begin(), demand.excluded_nodes.end());
+  const std::vector<std::string>& allowed = demand.allowed_nodes;
+  return sched_nodes.node_set(name, *partition.nodes, [&](const SchedNode& sched_node) {
+    return demand.constraint.each_node.holds(sched_node.features) && !excluded.contains(sched_node.name) &&
+           (allowed.empty() || std::binary_search(allowed.begin(), allowed.end(), sched_node.name));
+  });
+}
+
+NodeSetRef without_useless_kinds(std::string name, const NodeSetRef& allowed, const Demand& demand,
+                                 const SchedNodes& sched_nodes, const Policy& policy) {
+  if (!treats_peers_alike(demand)) return allowed;
+  const Load idle;
+  std::vector<Kind> useful;
+  for (const Kind kind : allowed->kinds()) {
+    if (NodeFit(demand, policy, sched_nodes.example_of(kind), idle).most()) useful.push_back(kind);
+  }
+  if (useful.size() == allowed->kinds().size()) return allowed;
+  name += "kinds";
+  for (const Kind kind : useful) name += fmt::format(" {}", number(kind));
+  return sched_nodes.node_set(name, allowed->nodes(), [&](const SchedNode& sched_node) {
+    return std::binary_search(useful.begin(), useful.end(), sched_node.kind);
+  });
+}
+
+bool has_provisional(const NodeSet& nodes, const SchedNodes& sched_nodes) {
+  return std::any_of(nodes.kinds().begin(), nodes.kinds().end(),
+                     [&](Kind kind) { return sched_nodes.example_of(kind).provisional; });
+}
+
+Want want_of(const Demand& demand, const pb::NodeShare& share, const Policy& policy) {
+  const std::uint32_t shards = share.gpus().empty() ? 0 : share.gpus(0).shards();
+  return {.cpus = static_cast<std::uint32_t>(share.cpus_size()),
+          .memory_mb = policy.memory_is_consumable ? share.memory_mb() : 0,
+          .gpus = shards == 0 ? static_cast<std::uint32_t>(share.gpus_size()) : 0,
+          .shards = shards,
+          .gpu_type = demand.gpus_per_node.empty() ? demand.gpu_type : demand.gpus_per_node.front().type()};
+}
+
+pb::Partition as_waived(pb::Partition partition, const JobAssoc& terms) {
+  if (terms.has(pb::Qos::PARTITION_MAX_NODES)) partition.clear_max_nodes();
+  if (terms.has(pb::Qos::PARTITION_MIN_NODES)) partition.clear_min_nodes();
+  return partition;
+}
+
+Result<Shape::Component> make_component(const Ask::Component& asked, const SchedNodes& sched_nodes,
+                                        const Policy& policy) {
+  const JobAssoc& terms = asked.terms;
+  const pb::Partition partition = as_waived(asked.partition->record, terms);
+  Shape::Component component{.demand = SPUR_TRY(make_demand(*asked.resources, terms.user, partition, policy)),
+                             .partition = partition.name(),
+                             .terms = terms,
+                             .billing_weights = BillingWeights(partition, policy.priority)};
+  if (component.demand.memory == Demand::Memory::kNone) {
+    MemoryCeiling& ceiling = component.demand.memory_ceiling;
+    const std::optional<std::uint64_t> of_partition = std::exchange(ceiling, asked.memory_ceiling).per_node;
+    if (of_partition) ceiling.per_node = std::min(*of_partition, ceiling.per_node.value_or(*of_partition));
+  }
+  component.demand.reservation = terms.reservation;
+  component.demand.flexible = terms.any_nodes;
+  const std::string name = node_set_name(*asked.resources, component.demand, *asked.partition);
+  component.eligible = allowed_nodes(name, component.demand, *asked.partition, sched_nodes);
+
+  Demand narrowest = component.demand;
+  narrowest.as_many_nodes_as_free = false;
+  const auto placement =
+      place(narrowest, *component.eligible, Outlook(sched_nodes, Outlook::Basis::kIdleAndRepaired), policy);
+  // Daemons start in any order, so a job may come before the nodes that it is for.
+  const bool may_yet_fit = sched_nodes.empty() || has_provisional(*component.eligible, sched_nodes);
+  if (!placement && !may_yet_fit)
+    return fail(explain_misfit(narrowest, partition.name(), *component.eligible, sched_nodes, policy));
+  component.size = size_of(narrowest, placement ? static_cast<std::uint32_t>(placement->size()) : narrowest.min_nodes);
+  if (placement) component.want = want_of(narrowest, placement->front().node_alloc.share, policy);
+  if (!may_yet_fit)
+    component.eligible = without_useless_kinds(name, component.eligible, narrowest, sched_nodes, policy);
+  return component;
+}
+
+}  // namespace
+
+std::string Ask::key() const {
+  fmt::memory_buffer key;
+  const auto add = [&](auto format, const auto&... values) { fmt::format_to(fmt::appender(key), format, values...); };
+  add(FMT_COMPILE("{} {}"), time_limit.value_or(Minutes{0}).count(), min_time.value_or(Minutes{0}).count());
+  for (const Component& component : components) {
+    const JobAssoc& terms = component.terms;
+    add(FMT_COMPILE(" {} {} {} {} {}"), component.partition->record.name(), terms.user, terms.association,
+        terms.adjustment, terms.priority.value_or(0));
+    const std::string resources = component.resources->SerializeAsString();
+    for (const std::string* text : {&terms.account, &terms.qos, &terms.licenses, &terms.reservation, &resources}) {
+      add(FMT_COMPILE(" {} {}"), text->size(), *text);
+    }
+  }
+  return fmt::to_string(key);
+}
+
+Result<Shape> Shape::make(const Ask& ask, const SchedNodes& sched_nodes, const Policy& policy) {
+  Shape shape{.tier = ask.components.front().partition->record.priority_tier(),
+              .time_limit = ask.time_limit,
+              .min_time = ask.min_time};
+  bool sizes_known = true;
+  for (const Ask::Component& asked : ask.components) {
+    shape.components.push_back(SPUR_TRY(make_component(asked, sched_nodes, policy)));
+    sizes_known &= !has_provisional(*shape.components.back().eligible, sched_nodes);
+  }
+  if (shape.components.size() > 1 && sizes_known && !sched_nodes.empty() &&
+      !shape.place(Outlook(sched_nodes, Outlook::Basis::kIdleAndRepaired), policy)) {
+    return fail(Error{.message = std::string(kNoSuchNodes),
+                      .cause = "each component of the job fits alone, but they do not fit together",
+                      .cure = "ask for less, or send the components to different nodes"});
+  }
+  return shape;
+}
+
+std::optional<Allocation> Shape::place(Outlook outlook, const Policy& policy) const {
+  Allocation allocation;
+  for (const Component& component : components) {
+    if (!allocation.empty()) {
+      for (const Placed& placed : allocation.back()) outlook.assume(placed.node).add(placed.node_alloc);
+    }
+    std::optional<Placement> placement = spur::place(component.demand, *component.eligible, outlook, policy);
+    if (!placement) return std::nullopt;
+    allocation.push_back(std::move(*placement));
+  }
+  return allocation;
+}
+
+Shape Shape::narrowed(const std::function<bool(NodeId)>& keeps) const {
+  Shape shape = *this;
+  for (Component& component : shape.components) {
+    std::vector<NodeId> kept;
+    std::copy_if(component.eligible->begin(), component.eligible->end(), std::back_inserter(kept), keeps);
+    component.eligible = std::make_shared<NodeSet>(std::move(kept));
+  }
+  return shape;
+}
+
+std::vector<TresCharge> Shape::claims(Time start) const {
+  std::vector<TresCharge> claims;
+  for (const Component& component : components) {
+    TresCharge& charge =
+        claims.emplace_back(charge_for_request(component.terms, component.size, component.billing_weights));
+    charge.start = start;
+    charge.time_limit = time_limit;
+  }
+  return claims;
+}
+
+std::vector<TresCharge> Shape::claims(const Slot& slot) const {
+  std::vector<TresCharge> claims;
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    std::vector<const pb::NodeShare*> shares;
+    for (const Placed& placed : slot.allocation[i]) shares.push_back(&placed.node_alloc.share);
+    TresCharge& charge =
+        claims.emplace_back(charge_for_shares(components[i].terms, shares, components[i].billing_weights));
+    charge.start = slot.start;
+    charge.time_limit = slot.time_limit;
+  }
+  return claims;
+}
+
+std::size_t Shape::breadth() const {
+  std::size_t nodes = 0;
+  for (const Component& component : components) nodes += component.eligible->size();
+  return nodes;
+}
+
+std::size_t Shape::effort() const {
+  constexpr std::size_t kLooksForEachNode = 16;
+  std::size_t looks = 0;
+  for (const Component& component : components) {
+    const std::size_t all = component.eligible->size();
+    looks += treats_peers_alike(component.demand) ? std::min(all, kLooksForEachNode * component.size.nodes()) : all;
+  }
+  return looks;
+}
+
+}  // namespace spur

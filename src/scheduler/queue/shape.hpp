@@ -1,0 +1,80 @@
+// Jobs with the same request share a shape: it is worked out once, and when it fails to fit, all of them would.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "scheduler/limits/tres_charge.hpp"
+#include "scheduler/placement/demand.hpp"
+#include "scheduler/placement/outlook.hpp"
+
+namespace spur {
+
+// What a job asks of one partition. A heterogeneous job has several components, which start together.
+struct Ask {
+  struct Component {
+    const pb::Resources* resources = nullptr;
+    const Partition* partition = nullptr;
+    JobAssoc terms;
+    MemoryCeiling memory_ceiling;  // It follows from the terms.
+  };
+
+  std::vector<Component> components;
+  std::optional<Minutes> time_limit;
+  std::optional<Minutes> min_time;  // Backfill may cut the limit down to this.
+
+  // Equal for asks that have the same shape.
+  std::string key() const;
+};
+
+// One Placement for each component.
+using Allocation = std::vector<Placement>;
+
+// Where, from when and for how long a job would run.
+struct Slot {
+  Time start;
+  Allocation allocation;
+  std::optional<Minutes> time_limit;
+};
+
+struct Shape {
+  struct Component {
+    Demand demand;
+    std::string partition;
+    NodeSetRef eligible;  // Without those that it would never fit on.
+    pb::Size size;
+    JobAssoc terms;
+    BillingWeights billing_weights;
+    Want want;  // Of its first node, when all are idle.
+  };
+
+  // Fails, with the cause and the cure, if the job could not start even with every node idle and in service.
+  static Result<Shape> make(const Ask& ask, const SchedNodes& sched_nodes, const Policy& policy);
+
+  std::optional<Allocation> place(Outlook outlook, const Policy& policy) const;
+  // How many nodes it may use, and about how many of them a placement looks at.
+  std::size_t breadth() const;
+  std::size_t effort() const;
+  // The same, on only those of its nodes that pass.
+  Shape narrowed(const std::function<bool(NodeId)>& keeps) const;
+
+  const JobAssoc& terms() const { return components.front().terms; }
+  // Its partition and reservation. Only jobs of one lane wait for each other's turn.
+  std::string lane() const { return components.front().partition + ' ' + terms().reservation; }
+  Period shortest_run(Time from) const { return {from, from + run_length(min_time ? min_time : time_limit)}; }
+  // One for each component: the least that it could take if it started then, or what it takes in that slot.
+  std::vector<TresCharge> claims(Time start) const;
+  std::vector<TresCharge> claims(const Slot& slot) const;
+
+  std::vector<Component> components;
+  std::uint32_t tier = 0;
+  std::optional<Minutes> time_limit;
+  std::optional<Minutes> min_time;
+};
+
+}  // namespace spur

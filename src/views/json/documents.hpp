@@ -1,0 +1,24 @@
+// The records of --json, with the keys of Slurm's schema for which Spur has values.
+#pragma once
+
+#include "views/json/json_object.hpp"
+#include "views/rows/job_row.hpp"
+#include "views/rows/node_group.hpp"
+
+namespace spur {
+
+// For squeue and scontrol.
+JsonObject queue_json(const JobRow& row);
+JsonObject queue_json(const StepRow& row);
+
+// For sacct.
+JsonObject history_json(const JobRow& row);
+
+JsonObject node_json(const pb::NodeInfo& node, const std::vector<std::string>& partitions, const pb::NodeList& cluster,
+                     const View& view);
+JsonObject partition_json(const pb::PartitionInfo& info, const pb::NodeList& cluster, const View& view);
+
+// For sinfo.
+JsonObject node_group_json(const NodeGroup& group);
+
+}  // namespace spur

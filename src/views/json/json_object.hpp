@@ -1,0 +1,70 @@
+// JSON in the shapes of Slurm's REST schema. nlohmann/json is slow to compile, so it stays behind this header.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "views/table/view.hpp"
+
+namespace spur {
+
+// A path is keys joined by slashes, "time/start". The objects on the way are made as they are needed.
+class JsonObject {
+ public:
+  JsonObject();
+  JsonObject(JsonObject&& other) noexcept;
+  JsonObject& operator=(JsonObject&& other) noexcept;
+  ~JsonObject();
+
+  void text(std::string_view path, std::string_view value);
+  void flag(std::string_view path, bool value);
+  void real(std::string_view path, double value);
+  void words(std::string_view path, const std::vector<std::string>& values);
+  void object(std::string_view path, JsonObject value);
+  void objects(std::string_view path, std::vector<JsonObject> values);
+
+  template <std::integral Integer>
+  void number(std::string_view path, Integer value) {
+    integer(path, static_cast<std::int64_t>(value));
+  }
+
+  // These give {"set", "infinite", "number"}.
+  template <std::integral Integer>
+  void boxed(std::string_view path, Integer value, bool is_set = true) {
+    box(path, is_set ? static_cast<std::int64_t>(value) : 0, is_set, false);
+  }
+  // 0 is infinite.
+  void limit(std::string_view path, std::uint32_t value) { box(path, value, value != 0, value == 0); }
+
+  // In ASCII. Bytes that are not UTF-8 become U+FFFD.
+  std::string dump() const;
+  std::string dump_as_line() const;
+
+ private:
+  nlohmann::json& at(std::string_view path);
+  void integer(std::string_view path, std::int64_t value);
+  void box(std::string_view path, std::int64_t value, bool is_set, bool infinite);
+
+  std::unique_ptr<nlohmann::json> value_;
+};
+
+// A list of records, with what Slurm puts beside one. Each is turned into text as it comes, so a long list stays small.
+class JsonDocument {
+ public:
+  explicit JsonDocument(std::string_view list_name);
+
+  void add(const JsonObject& record);
+  std::string finish(const View& view);
+
+ private:
+  std::string text_;
+  bool empty_ = true;
+};
+
+}  // namespace spur

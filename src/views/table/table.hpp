@@ -1,0 +1,131 @@
+// Output fields, each declared once, and the sorted table that squeue and sinfo make of them.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "views/table/cell.hpp"
+#include "views/table/layout.hpp"
+#include "views/table/sorted_rows.hpp"
+
+namespace spur {
+
+enum class Trait {
+  kPlain,
+  kWholeQuantity,  // One that is too wide is not cut, and pushes the rest of its row along.
+  kWholeHeader,    // The same for the header.
+  kForecast,       // The controller has to look ahead for it.
+  kSplits,         // Nodes that differ in it do not share a row of sinfo.
+  kSplitsIfExact,  // The same under --exact; otherwise the row shows their range.
+};
+
+// A Row has a member `view`.
+template <class Row>
+struct Field {
+  std::string_view name;
+  char letter = 0;
+  std::string_view header;
+  std::string_view help;
+  Cell (*value)(const Row&) = nullptr;
+  Trait trait = Trait::kPlain;
+};
+
+template <class Row>
+using Fields = std::span<const Field<Row>>;
+
+// What Slurm shows where a site does not use a feature, for the features that Spur does not have.
+constexpr auto kAlwaysNull = [](const auto& /*row*/) -> Cell { return "(null)"; };
+constexpr auto kAlwaysNotApplicable = [](const auto& /*row*/) -> Cell { return "N/A"; };
+constexpr auto kAlwaysZero = [](const auto& /*row*/) -> Cell { return 0; };
+constexpr auto kAlwaysEmpty = [](const auto& /*row*/) -> Cell { return ""; };
+
+template <class Row>
+std::vector<FieldName> names_of(Fields<Row> fields) {
+  std::vector<FieldName> names;
+  names.reserve(fields.size());
+  for (const Field<Row>& field : fields) names.push_back({field.name, field.letter, field.help});
+  return names;
+}
+
+struct Format {
+  enum class Kind { kLetters, kNames };
+
+  Kind kind = Kind::kLetters;
+  std::string text;
+};
+
+template <class Row>
+class Table {
+ public:
+  static Result<Table> create(Fields<Row> fields, const Format& format, std::string_view sort) {
+    const std::vector<FieldName> names = names_of(fields);
+    const auto parse = format.kind == Format::Kind::kNames ? parse_name_format : parse_letter_format;
+    Table table;
+    table.fields_ = fields;
+    table.layout_ = SPUR_TRY(parse(format.text, names));
+    table.order_ = SPUR_TRY(parse_sort(sort, names));
+    return table;
+  }
+
+  const Layout& layout() const { return layout_; }
+
+  // Whether a field with the trait is shown or sorted by.
+  bool uses(Trait trait) const {
+    const auto has_trait = [&](const auto& use) { return fields_[use.field].trait == trait; };
+    return std::any_of(layout_.columns.begin(), layout_.columns.end(), has_trait) ||
+           std::any_of(order_.begin(), order_.end(), has_trait);
+  }
+
+  // Call it for every row before the first is added.
+  void make_room_for(const Row& row) {
+    for (Column& column : layout_.columns) {
+      if (column.grows) column.width = std::max(column.width, fields_[column.field].value(row).text(row.view).size());
+    }
+  }
+
+  void add(const Row& row) {
+    key_.clear();
+    for (const SortKey& key : order_) fields_[key.field].value(row).append_key(key_, key.descending);
+    line_ = layout_.prefix;
+    for (const Column& column : layout_.columns) {
+      const Field<Row>& field = fields_[column.field];
+      const Cell cell = field.value(row);
+      append_column(column, cell.text(row.view, room_), field.trait != Trait::kWholeQuantity || !cell.is_quantity());
+    }
+    rows_.add(key_, line_ += '\n');
+  }
+
+  std::string text(bool with_header) {
+    std::string output;
+    if (with_header) {
+      line_ = layout_.prefix;
+      for (const Column& column : layout_.columns) {
+        const Field<Row>& field = fields_[column.field];
+        append_column(column, field.header, field.trait != Trait::kWholeHeader);
+      }
+      output = line_ + '\n';
+    }
+    rows_.append_to(output);
+    return output;
+  }
+
+ private:
+  void append_column(const Column& column, std::string_view value, bool cut) {
+    append_padded(line_, cut && column.width != 0 ? cut_to(value, column.width) : value, column.width, column.right);
+    for (const char c : column.suffix) line_ += c;  // Nearly always one, which is cheaper so.
+  }
+
+  Fields<Row> fields_;
+  Layout layout_;
+  std::vector<SortKey> order_;
+  SortedRows rows_;
+  std::string key_;  // Kept between rows for their memory.
+  std::string line_;
+  std::string room_;
+};
+
+}  // namespace spur

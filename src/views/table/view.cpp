@@ -1,0 +1,27 @@
+#include "views/table/view.hpp"
+
+#include "base/host.hpp"
+#include "syntax/sizes.hpp"
+#include "syntax/times.hpp"
+
+namespace spur {
+
+View::View() : time_format_(environment_variable("SLURM_TIME_FORMAT").value_or("")) {}
+
+const std::string& View::user(uid_t uid) const {
+  const auto [entry, is_new] = users_.try_emplace(uid);
+  if (is_new) entry->second = user_name(uid);
+  return entry->second;
+}
+
+const std::string& View::group(gid_t gid) const {
+  const auto [entry, is_new] = groups_.try_emplace(gid);
+  if (is_new) entry->second = group_name(gid);
+  return entry->second;
+}
+
+std::string View::date(std::int64_t epoch) const { return format_date(from_epoch(epoch), time_format_, now); }
+
+std::string View::megabytes(std::uint64_t amount) const { return amount == 0 ? "0" : format_megabytes(amount, unit); }
+
+}  // namespace spur
