@@ -225,6 +225,8 @@ void Containment::signal(StepId step, int signal) {
 void Containment::terminate(StepId step) {
   const auto state = steps_.find(step);
   if (state == steps_.end() || state->second.kill_timer) return;
+  const std::vector<pid_t> members = tracker_->members(step);
+  state->second.terminated.insert(members.begin(), members.end());
   signal(step, SIGTERM);
   signal(step, SIGCONT);
   state->second.kill_timer = std::make_unique<Timer>(loop_);
@@ -375,6 +377,15 @@ void Containment::sweep() {
   sweep_timer_.after(sweep_delay_, [this] { sweep(); });
 }
 
+// A shell dies of SIGTERM at once. Its children may still be saving their work, or relaying a step's last output.
+bool Containment::has_time_left(StepId step) const {
+  const StepState& state = steps_.at(step);
+  if (state.lingers_until > monotonic_clock()) return any_is_draining_a_pipe(tracker_->members(step));
+  if (state.terminated.empty() || state.killed || killed_at_.contains(step)) return false;
+  const std::vector<pid_t> left = tracker_->members(step);
+  return std::any_of(left.begin(), left.end(), [&](pid_t pid) { return state.terminated.contains(pid); });
+}
+
 bool Containment::sweep(Scope scope) {
   const bool reaped = scope ? steps_[*scope].unreaped == 0 : started_.empty();
   if (reaped && !being_born(scope) && tracker_->release(scope)) {
@@ -389,8 +400,7 @@ bool Containment::sweep(Scope scope) {
     }
     return true;
   }
-  if (scope && steps_.at(*scope).lingers_until > monotonic_clock() && any_is_draining_a_pipe(tracker_->members(scope)))
-    return false;
+  if (scope && has_time_left(*scope)) return false;
   note_kill(scope);
   tracker_->kill(scope);
   // Root can move a process out of its cgroup.

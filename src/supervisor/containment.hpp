@@ -75,7 +75,8 @@ class Containment final : public Processes {
     std::size_t unreaped = 0;
     std::vector<int> held_signals;  // While processes are being born, which would miss them.
     std::unique_ptr<Timer> kill_timer;
-    bool killed = false;  // That timer has run out.
+    bool killed = false;         // That timer has run out.
+    std::set<pid_t> terminated;  // These have been sent SIGTERM, and have until then to end.
     std::unique_ptr<Timer> sample_timer;
     std::optional<Duration> lingers_until;  // What it has left behind may still finish its output until then.
   };
@@ -96,6 +97,7 @@ class Containment final : public Processes {
   void await_end(Scope scope, Callback on_gone);
   void sweep();
   bool sweep(Scope scope);
+  bool has_time_left(StepId step) const;
   void kill_after_wait(StepId step);
   void sample(StepId step);
   void sample_after(StepId step, Duration delay);

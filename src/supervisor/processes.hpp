@@ -48,8 +48,8 @@ class Processes {
   // SIGCONT and SIGTERM now, and SIGKILL after KillWait.
   virtual void terminate(StepId step) = 0;
 
-  // Kills what is left of the step, and calls back when nothing is, after every OnExit. Call it once for each step,
-  // when it will start no more.
+  // Kills what is left of the step, and calls back when nothing is, after every OnExit. A process that terminate() has
+  // signalled keeps the rest of its KillWait. Call it once for each step, when it will start no more.
   virtual void finish(StepId step, Callback on_gone) = 0;
 
   // What its tasks have used so far. It is forgotten once the step has been finished.
