@@ -57,7 +57,7 @@ std::optional<Scheduler::Decision> Scheduler::decide(Time now) {
   Pass& pass = *pass_;
   pass.vacancies.clear();
   if (!limits_.has_promises()) {
-    for (const Promise& promise : pass.promises) limits_.promise(promise.claims);
+    for (const Promise& promise : pass.promises) limits_.promise(promise.charges);
   }
   if (pass.unfinished && pass.work < kRoundBudget) {
     const UnfinishedQueue unfinished = *std::exchange(pass.unfinished, std::nullopt);
@@ -129,11 +129,11 @@ std::optional<Scheduler::Decision> Scheduler::consider(const ShapeQueueRef& shap
   return std::nullopt;
 }
 
-// A bar stands until the gate's version rises. A clearance holds only until another job starts.
+// A bar stands until the version of the limits rises. A clearance holds only until another job starts.
 const LimitViolation* Scheduler::violation_of(ShapeQueue& shape_queue, Time now) {
   if (!limits_.in_use()) return nullptr;
   if (shape_queue.barred_in != limits_.version() && shape_queue.cleared_in != version_) {
-    shape_queue.violation = limits_.bars_start(shape_queue.shape.claims(now));
+    shape_queue.violation = limits_.bars_start(shape_queue.shape.charges(now));
     // A promise is only for the pass in which it is made.
     shape_queue.barred_in = shape_queue.violation && !limits_.has_promises() ? limits_.version() : 0;
     shape_queue.cleared_in = shape_queue.violation ? 0 : version_;
@@ -178,7 +178,7 @@ std::optional<Slot> Scheduler::find_permitted_slot(ShapeQueue& shape_queue, Pass
 
   std::optional<Shape> steered;
   while (slot) {
-    shape_queue.violation_as_placed = limits_.bars_start(shape_queue.shape.claims(*slot));
+    shape_queue.violation_as_placed = limits_.bars_start(shape_queue.shape.charges(*slot));
     if (!shape_queue.violation_as_placed) break;
     steered = steered_clear(steered ? *steered : shape_queue.shape, slot->allocation, *shape_queue.violation_as_placed,
                             sched_nodes_);
@@ -227,8 +227,8 @@ bool Scheduler::choose_victims(const ShapeQueueRef& shape_queue, Pass& pass, Tim
       std::optional<Eviction> eviction = evictions.next(decision.victims);
       pass.work += kWorkOfReservation * evictions.take_nodes_looked_at();
       if (!eviction || (eviction->at_once && served != 0)) return false;
-      std::vector<TresCharge> claims = shape_queue->shape.claims(eviction->slot);
-      if (std::optional<LimitViolation> violation = limits_.bars_start(claims)) {
+      std::vector<TresCharge> charges = shape_queue->shape.charges(eviction->slot);
+      if (std::optional<LimitViolation> violation = limits_.bars_start(charges)) {
         if (served == 0) shape_queue->violation_as_placed = std::move(violation);
         return true;
       }
@@ -238,8 +238,8 @@ bool Scheduler::choose_victims(const ShapeQueueRef& shape_queue, Pass& pass, Tim
         return true;
       }
       timeline.reserve(eviction->slot);
-      limits_.promise(claims);
-      pass.promises.push_back({std::move(eviction->slot), std::move(claims)});
+      limits_.promise(charges);
+      pass.promises.push_back({std::move(eviction->slot), std::move(charges)});
     }
   }
   return true;

@@ -51,7 +51,7 @@ class Scheduler {
   void vacate(JobId job, NodeId node);
 
   void clear_queue();
-  // With the queue cleared, after the site or its accounts have changed. The gate must then count every job again.
+  // With the queue cleared, after the site or its accounts have changed. The limits must then count every job again.
   void survey(std::span<const Partition> partitions, const std::vector<Reservation>& reservations, Time now);
   // Takes note of new usage, and of the time that has passed.
   void reorder(Time now);
@@ -77,7 +77,7 @@ class Scheduler {
 
   // These are for a job that is in the queue. The first gives Slurm's word for it.
   std::string_view why_waiting(JobId job, Time now);
-  // Known for the first jobs in shape queue only.
+  // A forecast is known only for the first jobs of the queue.
   const Slot* forecast(JobId job, Time now);
   // For a job that would join the end of the queue.
   std::optional<Slot> forecast(const Shape& shape, Time now);
@@ -92,7 +92,7 @@ class Scheduler {
   // Room that is being made for a job, and that nobody else may take meanwhile.
   struct Promise {
     Slot slot;
-    std::vector<TresCharge> claims;
+    std::vector<TresCharge> charges;
   };
 
   // A shape queue that was still getting its victims when a round's budget ran out.

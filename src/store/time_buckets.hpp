@@ -1,9 +1,9 @@
 // Finding the attempts that met a period, at a cost that does not depend on the rest of the history.
 //
 // An index on the end or on the start alone cannot do that, since one long job meets many days. So time is cut into
-// blocks of 18 hours, those are joined by eights into larger ones, and so on. An attempt is filed on the shelf of the
-// smallest block that holds it from submission to end, and a period has only the shelves that it touches to look at.
-// Within a shelf the index is in order of key, so each page of a long answer starts where the last one stopped.
+// blocks of 18 hours, those are joined by eights into larger ones, and so on. An attempt is filed in the bucket of the
+// smallest block that holds it from submission to end, and a period has only the buckets that it touches to look at.
+// Within a bucket the index is in order of key, so each page of a long answer starts where the last one stopped.
 #pragma once
 
 #include <cstdint>

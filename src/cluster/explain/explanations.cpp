@@ -66,7 +66,7 @@ void add_estimate_from_outside(Inquiry& inquiry, std::int64_t free_to_start) {
   const pb::JobRecord* job = &inquiry.job();
   const Result<ShapeQueueRef> shape_queue = joint_shape_queue(inquiry.state, {&job, 1});
   if (!shape_queue || job->has_het() ||
-      inquiry.state.scheduler.limits().bars_start((*shape_queue)->shape.claims(inquiry.state.now)))
+      inquiry.state.scheduler.limits().bars_start((*shape_queue)->shape.charges(inquiry.state.now)))
     return;
   const std::optional<Slot> slot = inquiry.state.scheduler.forecast((*shape_queue)->shape, inquiry.state.now);
   const std::int64_t has_room = expected_start_of(inquiry.state, slot ? &*slot : nullptr);

@@ -15,7 +15,8 @@ namespace spur::answers {
 namespace {
 
 constexpr int kMostDependencies = 100;
-constexpr std::size_t kMostRelatives = 1000;  // Of an array's records, or of a job's namesakes, that are looked at.
+constexpr std::size_t kMostRelatives =
+    1000;  // Of an array's records, or of the jobs that share a singleton's name, that are looked at.
 constexpr int kMostSingletonsNamed = 5;
 
 // By pb::Dependency::Kind.

@@ -101,8 +101,8 @@ void add_blockers_in(Inquiry& inquiry, const Partition& partition) {
 
   // Some limits show only once the job is on particular nodes and GPUs.
   const bool is_barred =
-      add_limit_blockers(inquiry, shape.claims(state.now).front()) ||
-      (room && add_limit_blockers(inquiry, shape.claims(Slot{state.now, *room, shape.time_limit}).front()));
+      add_limit_blockers(inquiry, shape.charges(state.now).front()) ||
+      (room && add_limit_blockers(inquiry, shape.charges(Slot{state.now, *room, shape.time_limit}).front()));
   const std::vector<NodeId> suitable = suitable_nodes(state, shape);
   if (!room) add_room_blockers(inquiry, shape, suitable);
   if (!room || !is_barred) add_queue_blocker(inquiry, **shape_queue, suitable, room.has_value());

@@ -51,7 +51,7 @@ std::vector<JobId> first_in_queue(const Inquiry& inquiry, const std::map<JobId, 
 // A job that a limit bars holds nobody up.
 bool competes_for(Inquiry& inquiry, const Shape& shape, const std::vector<bool>& nodes) {
   State& state = inquiry.state;
-  if (state.scheduler.limits().in_use() && state.scheduler.limits().bars_start(shape.claims(state.now))) return false;
+  if (state.scheduler.limits().in_use() && state.scheduler.limits().bars_start(shape.charges(state.now))) return false;
 
   for (const Shape::Component& component : shape.components) {
     for (const NodeId id : *component.eligible) {

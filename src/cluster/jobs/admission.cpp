@@ -331,9 +331,9 @@ Status check_submit_limits(State& state, std::span<const pb::JobRecord> jobs) {
 
 Status check_component_limits(State& state, std::span<const pb::JobRecord> components) {
   SPUR_CHECK(check_submit_limits(state, components));
-  std::vector<TresCharge> claims;
-  for (const pb::JobRecord& component : components) claims.push_back(charge_of(state, component));
-  std::optional<LimitViolation> violation = state.scheduler.limits().assoc_limits().bars_together(claims);
+  std::vector<TresCharge> charges;
+  for (const pb::JobRecord& component : components) charges.push_back(charge_of(state, component));
+  std::optional<LimitViolation> violation = state.scheduler.limits().assoc_limits().bars_together(charges);
   return violation ? over_a_limit(std::move(*violation)) : Status();
 }
 

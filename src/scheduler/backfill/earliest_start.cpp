@@ -144,8 +144,33 @@ std::optional<Slot> Timeline::earliest_among(const Shape& shape, std::vector<Tim
   std::sort(times.begin(), times.end());
   times.erase(std::unique(times.begin(), times.end()), times.end());
 
-  // Bisection is exact for the first reservation, since until then room only grows with time. A later one may miss a
-  // gap between two others, which makes it less of an obstacle to backfill and never wrong.
+  // Room grows with time, except where a run would begin to reach into a reservation or another slot. So the times are
+  // searched in stretches between those points. Slots may be thousands, and only the first few of them are counted.
+  // Missing a gap between later ones gives this job a later slot, and never a wrong one.
+  const Duration length = run_length(shape.time_limit);
+  std::set<Time> last_starts;
+  for (auto from = slot_starts_.begin(); from != slot_starts_.end() && last_starts.size() < kMostSlotGaps; ++from) {
+    if (!times.empty() && *from - length >= times.front()) last_starts.insert(*from - length);
+  }
+  for (const Shape::Component& component : shape.components) {
+    for (const SchedNode* example : examples_of(*component.eligible)) {
+      for (const Reservation& reservation : example->reservations) {
+        last_starts.insert(reservation.period.from - length);
+        last_starts.insert(reservation.period.until - Duration{1});
+      }
+    }
+  }
+  last_starts.insert(Time::max());
+
+  auto first = times.begin();
+  for (const Time last_start : last_starts) {
+    const auto end = std::upper_bound(first, times.end(), last_start);
+    if (auto slot = bisect(shape, {std::exchange(first, end), end})) return slot;
+  }
+  return std::nullopt;
+}
+
+std::optional<Slot> Timeline::bisect(const Shape& shape, std::span<const Time> times) const {
   std::optional<Slot> best;
   for (std::size_t low = 0, high = times.size(); low < high;) {
     const std::size_t middle = low + (high - low) / 2;

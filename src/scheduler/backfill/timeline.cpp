@@ -147,6 +147,7 @@ Duration Timeline::time_unreserved(const SchedNode& sched_node, const BackfillGr
 }
 
 void Timeline::reserve(const Slot& slot) {
+  slot_starts_.insert(slot.start);
   for (const Placement& placement : slot.allocation) {
     for (const Placed& placed : placement) {
       reserved_[placed.node].push_back({slot.start, slot.start + run_length(slot.time_limit), placed.node_alloc});

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "scheduler/backfill/vacancies.hpp"
@@ -41,6 +42,8 @@ class Timeline {
   Time now() const { return now_; }
 
  private:
+  static constexpr std::size_t kMostSlotGaps = 4;
+
   class Sweep;
 
   struct BackfillSlot {
@@ -56,6 +59,8 @@ class Timeline {
   std::optional<Slot> earliest_on_first_nodes(const Shape& shape) const;
   std::optional<Slot> earliest_on_all_nodes(const Shape& shape) const;
   std::optional<Slot> earliest_among(const Shape& shape, std::vector<Time> times) const;
+  // Room must only grow over these times.
+  std::optional<Slot> bisect(const Shape& shape, std::span<const Time> times) const;
   Time release_of(const RunningAlloc& holding) const;
   // Of a job or a slot; Time::max() if there is none.
   Time next_release(NodeId node, Time after) const;
@@ -67,6 +72,7 @@ class Timeline {
   const Policy& policy_;
   Time now_;
   std::map<NodeId, std::vector<BackfillSlot>> reserved_;
+  std::set<Time> slot_starts_;
 };
 
 }  // namespace spur

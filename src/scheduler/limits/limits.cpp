@@ -34,14 +34,14 @@ void Limits::count(JobId job, const JobAssoc& terms, std::uint32_t unfinished, s
   counted.running = std::make_unique<TresCharge>(std::move(*running));
 }
 
-std::optional<LimitViolation> Limits::bars_start(std::span<const TresCharge> claims) {
+std::optional<LimitViolation> Limits::bars_start(std::span<const TresCharge> charges) {
   const std::size_t promised = promised_.size();
   std::optional<LimitViolation> violation;
-  for (std::size_t i = 0; i < claims.size() && !violation; ++i) {
-    if (i != 0) promise(claims.subspan(i - 1, 1));
-    violation = assoc_limits_.bars_start(claims[i]);
+  for (std::size_t i = 0; i < charges.size() && !violation; ++i) {
+    if (i != 0) promise(charges.subspan(i - 1, 1));
+    violation = assoc_limits_.bars_start(charges[i]);
     if (violation) break;
-    if (std::vector<Excess> lacking = licenses_.excesses_of(claims[i]); !lacking.empty())
+    if (std::vector<Excess> lacking = licenses_.excesses_of(charges[i]); !lacking.empty())
       violation = std::move(lacking.front().violation);
   }
   take_back_promises(promised);
@@ -63,8 +63,8 @@ bool Limits::adds_to(JobId job, const Excess& excess) const {
   return excess.is_license || std::find(groups.begin(), groups.end(), excess.group) != groups.end();
 }
 
-void Limits::promise(std::span<const TresCharge> claims) {
-  for (const TresCharge& charge : claims) count_running(promised_.emplace_back(charge), 1);
+void Limits::promise(std::span<const TresCharge> charges) {
+  for (const TresCharge& charge : charges) count_running(promised_.emplace_back(charge), 1);
 }
 
 void Limits::take_back_promises(std::size_t keep) {

@@ -35,12 +35,12 @@ class Limits {
   void note_passing_time() { ++version_; }
 
   // For the components of one job.
-  std::optional<LimitViolation> bars_start(std::span<const TresCharge> claims);
+  std::optional<LimitViolation> bars_start(std::span<const TresCharge> charges);
   // All that bars one component, and whether a running job is part of the cause.
   std::vector<Excess> excesses_of(const TresCharge& charge);
   bool adds_to(JobId job, const Excess& excess) const;
   // A job for which others are making way counts as running, until drop_promises().
-  void promise(std::span<const TresCharge> claims);
+  void promise(std::span<const TresCharge> charges);
   bool has_promises() const { return !promised_.empty(); }
   void drop_promises() { take_back_promises(0); }
 

@@ -1,7 +1,7 @@
 // Finds the next shape queue in the queue that could fit into the vacancies, without a look at those that could not.
 //
-// Lines are filed in a grid, by their extents rounded down. A cell whose own corner does not fit is passed over, and
-// with it all that lie beyond along the axis that is to blame. On a full cluster the cells that are left hold few
+// Shape queues are filed in a grid, by their extents rounded down. A cell whose own corner does not fit is passed over,
+// and with it all that lie beyond along the axis that is to blame. On a full cluster the cells that are left hold few
 // shape queues, because backfill has already started those that fit.
 #pragma once
 

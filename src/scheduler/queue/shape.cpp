@@ -157,28 +157,28 @@ Shape Shape::narrowed(const std::function<bool(NodeId)>& keeps) const {
   return shape;
 }
 
-std::vector<TresCharge> Shape::claims(Time start) const {
-  std::vector<TresCharge> claims;
+std::vector<TresCharge> Shape::charges(Time start) const {
+  std::vector<TresCharge> charges;
   for (const Component& component : components) {
     TresCharge& charge =
-        claims.emplace_back(charge_for_request(component.terms, component.size, component.billing_weights));
+        charges.emplace_back(charge_for_request(component.terms, component.size, component.billing_weights));
     charge.start = start;
     charge.time_limit = time_limit;
   }
-  return claims;
+  return charges;
 }
 
-std::vector<TresCharge> Shape::claims(const Slot& slot) const {
-  std::vector<TresCharge> claims;
+std::vector<TresCharge> Shape::charges(const Slot& slot) const {
+  std::vector<TresCharge> charges;
   for (std::size_t i = 0; i < components.size(); ++i) {
     std::vector<const pb::NodeShare*> shares;
     for (const Placed& placed : slot.allocation[i]) shares.push_back(&placed.node_alloc.share);
     TresCharge& charge =
-        claims.emplace_back(charge_for_shares(components[i].terms, shares, components[i].billing_weights));
+        charges.emplace_back(charge_for_shares(components[i].terms, shares, components[i].billing_weights));
     charge.start = slot.start;
     charge.time_limit = slot.time_limit;
   }
-  return claims;
+  return charges;
 }
 
 std::size_t Shape::breadth() const {

@@ -68,8 +68,8 @@ struct Shape {
   std::string lane() const { return components.front().partition + ' ' + terms().reservation; }
   Period shortest_run(Time from) const { return {from, from + run_length(min_time ? min_time : time_limit)}; }
   // One for each component: the least that it could take if it started then, or what it takes in that slot.
-  std::vector<TresCharge> claims(Time start) const;
-  std::vector<TresCharge> claims(const Slot& slot) const;
+  std::vector<TresCharge> charges(Time start) const;
+  std::vector<TresCharge> charges(const Slot& slot) const;
 
   std::vector<Component> components;
   std::uint32_t tier = 0;

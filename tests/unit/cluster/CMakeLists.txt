@@ -6,3 +6,4 @@ spur_test(cluster_test SOURCES faults_test.cpp flow_test.cpp sessions_test.cpp U
 spur_test(sharing_test
   SOURCES access_test.cpp reservations_test.cpp job_fields_test.cpp limits_test.cpp preemption_test.cpp priority_test.cpp
   USES spur_sim)
+spur_test(twin_test SOURCES twin_test.cpp USES spur_sim)
