@@ -29,6 +29,15 @@ using pb::Resources;
 constexpr FieldAccess::Clear if_of_spec(void (JobSpec::*clear)()) { return clear; }
 constexpr FieldAccess::Clear if_of_spec(void (Resources::* /*clear*/)()) { return nullptr; }
 
+Result<std::uint32_t> cpus_or_zero(std::string_view text) {
+  if (text == "0") return 0;
+  return count<limits::kCpusPerNode>(text);
+}
+
+// An update may take such a request back with 0.
+template <auto Set>
+constexpr FieldAccess kCpuCount{into<count<limits::kCpusPerNode>, Set>, update_into<cpus_or_zero, Set>};
+
 constexpr ChangeRule kAnyTime{.until = Until::kEnd, .recheck = Recheck::kNothing};
 // Whoever chooses a job's files has its user write to them.
 constexpr ChangeRule kByItsOwnUser{.by = Changer::kJobsOwnUser, .recheck = Recheck::kNothing};
@@ -59,9 +68,9 @@ constexpr JobField kJobFields[] = {
      .access = SPUR_VALUE(Resources, cpus_per_gpu, count<limits::kCpusPerNode>), .help = "CPUs for each GPU",
      .reduction = &kFewerCpusPerGpu},
     {.name = "cpus-per-task", .letter = 'c', .value = "N", .env = {"", "SRUN_CPUS_PER_TASK SLURM_CPUS_PER_TASK", ""},
-     .access = SPUR_VALUE(Resources, cpus_per_task, count<limits::kCpusPerNode>), .help = "CPUs for each task",
+     .access = kCpuCount<&Resources::set_cpus_per_task>, .help = "CPUs for each task",
      .key = {"CPUsPerTask", 6}, .reduction = &kFewerCpusPerTask},
-    {.name = "mincpus", .value = "N", .access = SPUR_VALUE(Resources, min_cpus_per_node, count<limits::kCpusPerNode>),
+    {.name = "mincpus", .value = "N", .access = kCpuCount<&Resources::set_min_cpus_per_node>,
      .help = "the fewest CPUs on each node", .key = {"MinCPUsNode", 4}},
     {.name = "overcommit", .letter = 'O', .env = {"SBATCH_OVERCOMMIT", "SLURM_OVERCOMMIT", "SALLOC_OVERCOMMIT"},
      .access = SPUR_VALUE(Resources, overcommit, always<true>), .help = "let tasks share CPUs"},
