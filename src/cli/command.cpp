@@ -11,8 +11,7 @@ namespace spur::cli {
 int answer(Inquiry inquiry, const Command& command, const Invocation& invocation) {
   std::string text;
   if (inquiry == Inquiry::kVersion) {
-    text = invocation.native ? fmt::format("spur {}\n", kSpurVersion)
-                             : fmt::format("slurm {} (spur {})\n", kSlurmVersion, kSpurVersion);
+    text = version_line(invocation.native);
   } else {
     text = fmt::format("Usage: {}{} {}\n", invocation.native ? "spur " : "", invocation.name, command.usage);
   }

@@ -62,7 +62,7 @@ int dispatch(const std::string& program, std::vector<std::string> words) {
     run_and_exit(*command, {first, command->verb == first, std::move(words), true});
   if (first == "--help" || first == "-h" || first == "help") return print_help(words);
   if (first != "--version" && first != "-V" && first != "version") return refuse_command(first);
-  fmt::print("spur {}\n", kSpurVersion);
+  fmt::print("{}", version_line(true));
   return 0;
 }
 

@@ -65,8 +65,7 @@ struct Effects {
     pb::Request request;
     Visibility visibility;
     bool for_the_daemons = false;  // The controller answers it, and not the store.
-    bool by_operator = false;
-    JobId payload{};  // For GetScript, the script is stored under this id.
+    JobId payload{};               // For GetScript, the script is stored under this id.
   };
   struct Mail {
     std::optional<std::string> recipient;  // Else the user.

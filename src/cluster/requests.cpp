@@ -198,10 +198,8 @@ void handle_request(State& state, const Call& call) {
 }
 
 Effects::Lookup& pass_on(State& state, const Call& call) {
-  return state.effects.lookups.emplace_back(Effects::Lookup{.caller = call.caller,
-                                                            .request = std::move(call.request),
-                                                            .visibility = Visibility(state, call.caller),
-                                                            .by_operator = is_operator(state, call.caller)});
+  return state.effects.lookups.emplace_back(Effects::Lookup{
+      .caller = call.caller, .request = std::move(call.request), .visibility = Visibility(state, call.caller)});
 }
 
 bool is_owner(const State& state, const Caller& caller) {

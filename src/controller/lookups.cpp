@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "accounts/assoc_table.hpp"
+#include "base/erase.hpp"
 #include "cluster/queries/logs.hpp"
 #include "cluster/requests.hpp"
 #include "controller/sessions.hpp"
@@ -55,7 +56,7 @@ Result<pb::Payload> find_saved_payload(Store& store, const Effects::Lookup& look
   const pb::GetSavedPayload& request = lookup.request.get_saved_payload();
   const pb::JobRecord job = SPUR_TRY(find_saved_job(store, request.job()));
   if (!lookup.visibility.sees_job(job)) return unknown_job();
-  if (job.uid() != lookup.caller.uid && !lookup.by_operator) {
+  if (job.uid() != lookup.caller.uid && !lookup.visibility.is_of_operator()) {
     return denied(fmt::format("job {} belongs to another user", job.id()));
   }
   pb::Payload part;
@@ -70,11 +71,6 @@ Result<pb::Payload> find_saved_payload(Store& store, const Effects::Lookup& look
   return part;
 }
 
-template <class List, class Test>
-void remove_hidden(List& list, Test is_hidden) {
-  list.erase(std::remove_if(list.begin(), list.end(), is_hidden), list.end());
-}
-
 Result<pb::JobList> find_history(Store& store, const Effects::Lookup& lookup) {
   const Visibility& visibility = lookup.visibility;
   pb::ListHistory query = lookup.request.list_history();
@@ -82,7 +78,7 @@ Result<pb::JobList> find_history(Store& store, const Effects::Lookup& lookup) {
   if (visibility.sees_only_own_jobs() && query.filter().uids().empty())
     query.mutable_filter()->add_uids(lookup.caller.uid);
   pb::JobList page = SPUR_TRY(store.history(query));
-  remove_hidden(*page.mutable_jobs(), [&](const pb::JobInfo& info) { return !visibility.sees_job(info.record()); });
+  erase_where(*page.mutable_jobs(), [&](const pb::JobInfo& info) { return !visibility.sees_job(info.record()); });
   for (pb::JobInfo& info : *page.mutable_jobs()) visibility.conceal(info);
   return page;
 }
@@ -98,7 +94,7 @@ Result<pb::UsageSums> find_usage(Store& store, const Effects::Lookup& lookup, Ti
   narrowing.clear_accounts();
   const bool tells_of_jobs = narrowing.ByteSizeLong() != 0 || !query.size_tres().empty();
   const int sums = page.sums_size();
-  remove_hidden(*page.mutable_sums(), [&](const pb::UsageSum& sum) {
+  erase_where(*page.mutable_sums(), [&](const pb::UsageSum& sum) {
     return !visibility.sees_usage(sum.uid(), sum.account()) ||
            (tells_of_jobs && !visibility.sees_job(sum.uid(), sum.account()));
   });

@@ -27,6 +27,7 @@ class Visibility {
 
   // Which kinds of data are hidden from this caller, at least in part.
   const PrivateData& hidden() const { return hidden_; }
+  bool is_of_operator() const { return is_operator_; }
   bool is_self(uid_t uid) const { return uid == uid_; }
   // True if the only jobs that it sees are its own.
   bool sees_only_own_jobs() const { return hidden_.jobs && coordinated_.empty(); }

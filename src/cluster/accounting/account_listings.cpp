@@ -1,4 +1,5 @@
 // sacctmgr's listings, and sshare.
+#include "base/erase.hpp"
 #include "base/text.hpp"
 #include "cluster/accounting/account_requests.hpp"
 #include "cluster/accounting/charging.hpp"
@@ -38,26 +39,22 @@ void list_whole_tree(const AssocTable& assoc_table, bool with_users, pb::Account
   for (const auto& [name, user] : assoc_table.users()) *list.add_users() = user;
 }
 
-template <class List, class Test>
-void keep_only(List& list, Test is_visible) {
-  list.erase(std::remove_if(list.begin(), list.end(), std::not_fn(is_visible)), list.end());
-}
-
 // An association that loses those above it takes along what it inherits from them.
 void hide_private_records(const State& state, const Visibility& visibility, pb::AccountList& list) {
   if (!visibility.hidden().users && !visibility.hidden().accounts) return;
   list.set_has_gaps(true);
-  keep_only(*list.mutable_users(), [&](const pb::User& user) { return visibility.sees_user(user.name()); });
-  keep_only(*list.mutable_accounts(),
-            [&](const pb::Account& account) { return visibility.sees_account(account.name()); });
-  keep_only(*list.mutable_associations(), [&](const pb::Association& it) { return visibility.sees_association(it); });
+  erase_where(*list.mutable_users(), [&](const pb::User& user) { return !visibility.sees_user(user.name()); });
+  erase_where(*list.mutable_accounts(),
+              [&](const pb::Account& account) { return !visibility.sees_account(account.name()); });
+  erase_where(*list.mutable_associations(),
+              [&](const pb::Association& it) { return !visibility.sees_association(it); });
   for (pb::Association& association : *list.mutable_associations()) {
     const pb::Association* parent = state.assoc_table.association(association.parent());
     if (parent != nullptr && !visibility.sees_association(*parent))
       association = *state.assoc_table.in_force(association.id());
   }
   for (pb::Account& account : *list.mutable_accounts()) {
-    keep_only(*account.mutable_coordinators(), [&](const std::string& name) { return visibility.sees_user(name); });
+    erase_where(*account.mutable_coordinators(), [&](const std::string& name) { return !visibility.sees_user(name); });
   }
 }
 

@@ -15,8 +15,8 @@ namespace spur::answers {
 namespace {
 
 constexpr int kMostDependencies = 100;
-constexpr std::size_t kMostRelatives =
-    1000;  // Of an array's records, or of the jobs that share a singleton's name, that are looked at.
+// At most so many of an array's records, or of the jobs that share a singleton's name, are looked at.
+constexpr std::size_t kMostRelatives = 1000;
 constexpr int kMostSingletonsNamed = 5;
 
 // By pb::Dependency::Kind.

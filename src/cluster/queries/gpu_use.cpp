@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/erase.hpp"
 #include "cluster/requests.hpp"
 #include "model/job_filter.hpp"
 #include "syntax/job_ids.hpp"
@@ -71,7 +72,7 @@ void add_gpu_readings(const State& state, const Node& node, pb::NodeGpuUse& use)
       return std::none_of(gpu.holders().begin(), gpu.holders().end(),
                           [&](const pb::GpuUse::Holder& holder) { return holder.job() == tenant.job(); });
     };
-    tenants.erase(std::remove_if(tenants.begin(), tenants.end(), is_unnamed), tenants.end());
+    erase_where(tenants, is_unnamed);
     gpu.mutable_reading()->set_idle_seconds(static_cast<std::uint32_t>(std::min(idle, longest_held)));
   }
 }
