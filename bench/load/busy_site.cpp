@@ -53,11 +53,11 @@ void add_accounts(Cluster& cluster, const Setup& setup) {
 
 pb::JobSpec& spec_of(pb::Request& request) { return *request.mutable_submit()->mutable_components(0)->mutable_spec(); }
 
-// Each user has three kinds of job. One job in fifty may preempt, but the jobs that would give way have no GPUs.
+// Each user has twelve kinds of job. One job in fifty may preempt, but the jobs that would give way have no GPUs.
 PretendUsers::MakeRequest users_jobs() {
   return [random = std::mt19937()]() mutable {
     const auto user = static_cast<uid_t>(random() % kSiteUsers);
-    const auto kind = static_cast<std::uint32_t>(user + random() % 3);
+    const auto kind = static_cast<std::uint32_t>(user + random() % 12);
     const std::uint32_t gpus = 1U << (kind % 4);
     pb::Request request = gpu_job(gpus, 7 * gpus, 60'000ULL * gpus, 60U << (kind % 5));
     request.mutable_submit()->set_uid(kFirstUser + user);
@@ -92,7 +92,20 @@ bool time_commands(Cluster& cluster, const Setup& setup) {
                                  "scancel --name=absent",
                                  "sacctmgr -i modify qos normal set MaxTRESPerUser=cpu=4096",
                                  "scontrol update Node=n2 Features=new",
-                                 "scontrol update Partition=main MaxTime=9-0"};
+                                 "scontrol update Partition=main MaxTime=9-0",
+                                 "sacctmgr -i modify account root set MaxWall=9-0",
+                                 "scontrol create NodeName=extra CPUs=8 State=FUTURE",
+                                 "scontrol reconfigure",
+                                 "scontrol show assoc_mgr",
+                                 "scontrol show job",
+                                 "squeue --json",
+                                 "sdiag",
+                                 "spur why 50000",
+                                 "spur free",
+                                 "spur top",
+                                 "sacct -a",
+                                 "sacctmgr show assoc",
+                                 "scancel --state=PENDING"};
   bool good = true;
   for (const std::string_view line : kCommands)
     good &= at_most(50, line.substr(0, 57), run_command(cluster, setup, line), "ms");

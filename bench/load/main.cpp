@@ -13,7 +13,7 @@ int usage() {
   fmt::print(stderr,
              "Usage: spur-load [--database URI] TREE SCRATCH_FOLDER [TRIAL]...\n"
              "       spur-load submit COUNT    Queues held jobs in the controller on this machine\n\n");
-  for (const Trial& trial : trials()) fmt::print(stderr, "  {:<12}{}\n", trial.name, trial.summary);
+  for (const Trial& trial : trials()) fmt::print(stderr, "  {:<14}{}\n", trial.name, trial.summary);
   return 2;
 }
 

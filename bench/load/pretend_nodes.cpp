@@ -76,6 +76,11 @@ void PretendNodes::send_heartbeats() {
 void PretendNodes::take(Node& node, const pb::ToAgent& message) {
   if (message.has_refusal()) give_up(message.refusal());
   if (message.has_welcome() && !std::exchange(node.welcomed, true)) ++counts_.linked;
+  if (message.has_reconfigure()) {
+    pb::FromAgent answer;
+    answer.mutable_survey();
+    node.connection->send(answer);
+  }
   const pb::RunOrder& order = message.order();
   if (order.has_launch()) return launch(node, order);
   const auto run = node.runs.find(order.run().job());

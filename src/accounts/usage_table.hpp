@@ -29,6 +29,7 @@ class UsageTable {
  public:
   // A half-life of 0 is no decay.
   explicit UsageTable(Seconds half_life = {});
+  void set_half_life(Seconds half_life) { half_life_ = half_life; }
   // Takes the entries that are its own, and passes over the rest. They show after the next recalculation.
   void restore(const pb::Records& stored);
 

@@ -96,7 +96,7 @@ pb::FromAgent Agent::registration() {
   return envelope;
 }
 
-// A controller that has been reconfigured closes its links, so each new one may be the first under a new gres.conf.
+// This is done for each new link as well, because the controller may have been reconfigured while there was none.
 void Agent::read_files_again() {
   const Result<Site> site = load_site(find_config(setup_.config_file));
   if (site) return take_gres_lines(*site, setup_.name, spool_.path(), machine_.survey);
@@ -147,6 +147,12 @@ void Agent::hear(pb::ToAgent& message) {
   if (message.has_lease_terms()) open_port_to_witnesses();
   if (message.has_control()) obey(message.control());
   if (message.has_reboot()) reboot(message.reboot());
+  if (message.has_reconfigure()) {
+    read_files_again();
+    pb::FromAgent answer;
+    *answer.mutable_survey() = machine_.survey;
+    link_.send(answer);
+  }
   if (message.has_relayed()) relay_.deliver(message.relayed());
   if (message.has_lift_gpu_faults()) gpus_.lift(message.lift_gpu_faults());
   if (message.has_log_offer()) streams_.offer_log(message.log_offer());

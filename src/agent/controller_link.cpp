@@ -147,7 +147,7 @@ void ControllerLink::read(std::string_view frame) {
   unanswered_ = 0;
   if (message.has_heartbeat()) take_answer();
   if (message.has_welcome()) {
-    answered_at_ = introduced_at_;
+    answered_at_ = std::max(answered_at_, introduced_at_);
     if (!std::exchange(welcomed_, true)) log::info("registered with controller");
     troubles_.assign(hosts_.size(), "");
     link_->note_service();

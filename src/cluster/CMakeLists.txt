@@ -6,7 +6,7 @@ spur_library(spur_cluster
           explain/alternatives.cpp explain/competing_jobs.cpp explain/explain_job.cpp explain/findings.cpp
           explain/free_gpus.cpp explain/offers.cpp explain/own_blockers.cpp explain/partition_blockers.cpp
           explain/partition_patterns.cpp explain/proposal.cpp explain/room_blockers.cpp explain/trials.cpp
-          jobs/admission.cpp jobs/arrays.cpp jobs/client_liveness.cpp jobs/configuring.cpp jobs/controller_hooks.cpp
+          jobs/admission.cpp jobs/arrays.cpp jobs/backlog.cpp jobs/client_liveness.cpp jobs/configuring.cpp jobs/controller_hooks.cpp
           jobs/crontabs.cpp jobs/departed_jobs.cpp jobs/dependencies.cpp jobs/filtering.cpp jobs/job.cpp
           jobs/job_actions.cpp jobs/job_alarms.cpp jobs/job_end.cpp jobs/job_priority.cpp jobs/job_start.cpp
           jobs/job_update.cpp jobs/mail.cpp jobs/obstacles.cpp jobs/parking.cpp jobs/partition_limits.cpp

@@ -40,9 +40,11 @@ void catch_up(State& state) {
     refresh_topology(state);
     refresh_rules(state);
     refresh_power_rules(state);
+    refresh_shut_out_jobs(state);
   } else if (state.reservations_changed) {
-    refresh_reservations(state);
+    refresh_rules(state);
   }
+  if (state.backlog.has_grown) work_off_a_slice(state);
   while (!state.to_review.empty()) {
     Job* job = state.find_job(state.to_review.extract(state.to_review.begin()).value());
     if (job == nullptr) continue;
@@ -70,6 +72,8 @@ void do_chore(State& state, Chore chore) {
       return tend_power_saving(state);
     case Chore::kReboots:
       return tend_reboots(state);
+    case Chore::kReconfiguration:
+      return tend_reconfiguration(state);
     case Chore::kTriggers:
       return tend_triggers(state);
     case Chore::kSamples:
@@ -77,8 +81,10 @@ void do_chore(State& state, Chore chore) {
   }
 }
 
+// Jobs that were cancelled together leave the queue together, so there is a bound. The rest ring in the next round.
 void ring_alarms(State& state) {
-  while (!state.alarms.empty() && state.alarms.begin()->first <= state.now) {
+  constexpr int kMostAtOnce = 2000;
+  for (int rung = 0; rung < kMostAtOnce && !state.alarms.empty() && state.alarms.begin()->first <= state.now; ++rung) {
     const auto [due, subject] = state.alarms.extract(state.alarms.begin()).value();
     if (const NodeId* node = std::get_if<NodeId>(&subject)) {
       ring_node_alarm(state, *node, due);
@@ -90,9 +96,13 @@ void ring_alarms(State& state) {
   }
 }
 
+bool may_schedule(const State& state) { return !has_backlog(state) && state.reconfiguration.awaited.empty(); }
+
 void run_scheduler(State& state) {
   const bool had_work = state.scheduler.has_work();
-  while (std::optional<Scheduler::Decision> decision = state.scheduler.decide(state.now)) {
+  while (may_schedule(state)) {
+    std::optional<Scheduler::Decision> decision = state.scheduler.decide(state.now);
+    if (!decision) break;
     preempt_victims(state, *decision);
     if (decision->start) {
       count_start(state, decision->job, *decision->start);
@@ -100,7 +110,7 @@ void run_scheduler(State& state) {
     }
     catch_up(state);
   }
-  if (had_work || !state.edited.empty()) resume_displaced_jobs(state);
+  if (may_schedule(state) && (had_work || !state.edited.empty())) resume_displaced_jobs(state);
 }
 
 void save_edited_jobs(State& state) {
@@ -139,6 +149,24 @@ void Cluster::on_filtered(Filtering filtering, Time now) {
   catch_up(*state_);
   filtering.caller.passed_submit_script = true;
   handle_request(*state_, {.caller = filtering.caller, .request = filtering.request, .filtering = &filtering});
+}
+
+void Cluster::go_on(Effects::Unfinished unfinished, Time now) {
+  state_->now = now;
+  catch_up(*state_);
+  handle_request(*state_, {.caller = unfinished.caller,
+                           .request = unfinished.request,
+                           .earlier = unfinished.last_looked_at ? &unfinished : nullptr});
+}
+
+Status Cluster::reconfigure(Site next, const Effects::Lookup* request, Time now) {
+  State& state = *state_;
+  state.now = now;
+  SPUR_CHECK(spur::reconfigure(state, std::move(next)));
+  if (request == nullptr) return {};
+  state.reply_cache.keep(request->request.id(), request->caller.uid, {}, now, state.effects.records);
+  state.reconfiguration.askers.push_back({request->caller.session, request->request.tag()});
+  return {};
 }
 
 void Cluster::on_session_end(SessionId session, bool closed, Time now) {
@@ -185,6 +213,7 @@ void Cluster::on_clock_step(Time now) {
   state_->fencing.roll_call.called_at = {};
   state_->remind(Chore::kFencing, now);
   state_->power_saving.tended_at = {};
+  state_->remind(Chore::kReconfiguration, now);
 }
 
 Effects Cluster::settle(Time now) {
@@ -192,6 +221,8 @@ Effects Cluster::settle(Time now) {
   state.now = now;
   catch_up(state);
   ring_alarms(state);
+  catch_up(state);
+  work_off_a_slice(state);
   catch_up(state);
   run_scheduler(state);
   answer_submissions(state);
@@ -203,7 +234,7 @@ Effects Cluster::settle(Time now) {
 }
 
 std::optional<Time> Cluster::next_wake() const {
-  if (state_->scheduler.has_work()) return state_->now;
+  if (has_backlog(*state_) || (state_->scheduler.has_work() && may_schedule(*state_))) return state_->now;
   if (state_->alarms.empty()) return std::nullopt;
   return state_->alarms.begin()->first;
 }

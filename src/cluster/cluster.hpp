@@ -35,6 +35,7 @@ class Cluster {
   void on_request(const Caller& caller, pb::Request request, Time now, const pb::JobRecord* saved_job = nullptr);
   // A request comes back from job_submit.lua.
   void on_filtered(Filtering filtering, Time now);
+  void go_on(Effects::Unfinished unfinished, Time now);
   // `closed` if the command was seen to close its connection, and not just lost from sight.
   void on_session_end(SessionId session, bool closed, Time now);
 
@@ -61,9 +62,9 @@ class Cluster {
 
   CallerNeeds needs(uid_t uid, const pb::Request& request) const;
 
-  // Makes way for a Cluster that is to be loaded with `next`. Straight after a settle(), it returns the last records to
-  // commit, with the reply to the request if there is one. It refuses, and changes nothing, if jobs would be lost.
-  Result<pb::Records> hand_over(const Site& next, const Effects::Lookup* request);
+  // It refuses, and changes nothing, if jobs would be lost. Otherwise the request, if there is one, is answered once
+  // the agents have followed.
+  Status reconfigure(Site next, const Effects::Lookup* request, Time now);
   // What a machine that comes with a token from `address` is to be, or why it may not join.
   Result<pb::Membership> place_joining_node(const pb::JoinRequest& request, const std::string& address) const;
 

@@ -48,6 +48,16 @@ struct Effects {
     bool for_the_daemons = false;  // The controller answers it, and not the store.
     JobId payload{};               // For GetScript, the script is stored under this id.
   };
+  // A request that cannot be finished without holding up others. It is to go to Cluster::go_on() once all before it is
+  // on disk, unless its command has gone.
+  struct Unfinished {
+    Caller caller;
+    pb::Request request;
+    // An action on many jobs goes down from the highest id. These say how far it has got.
+    std::optional<JobId> last_looked_at;
+    bool has_matched = false;
+    pb::Acted acted;
+  };
   struct Mail {
     std::optional<std::string> recipient;  // Else the user.
     uid_t uid = 0;
@@ -79,6 +89,7 @@ struct Effects {
   std::vector<Order> orders;  // To be sent before the replies.
   std::vector<Reply> replies;
   std::vector<Lookup> lookups;
+  std::vector<Unfinished> unfinished;
   std::vector<Filtering> filterings;     // Each comes back through Cluster::on_filtered().
   std::vector<JobId> outcome_questions;  // Cluster::on_outcomes() is to be told what the history has of each.
   std::vector<Mail> mail;

@@ -1,8 +1,12 @@
-// The end of one configuration. The next comes with a Cluster of its own, loaded from the store as at a start.
+#include "cluster/reconfigure.hpp"
+
 #include <algorithm>
 #include <set>
 
 #include "base/text.hpp"
+#include "cluster/accounting/charging.hpp"
+#include "cluster/nodes/node_links.hpp"
+#include "cluster/nodes/nodes.hpp"
 #include "cluster/state.hpp"
 #include "cluster/triggers.hpp"
 
@@ -67,8 +71,11 @@ Status check_no_job_is_lost(const State& state, const std::set<std::string>& nod
       if (partitions.contains(name)) of_partitions.add(name, JobId{job.id()});
     }
   };
-  for (const auto& [id, job] : state.jobs) {
-    if (!job.finished()) job.glance(look);
+  for (const auto& entry : state.jobs) {
+    const Job& job = entry.second;
+    const auto is_mentioned = [&](const std::string& name) { return job.may_mention(name); };
+    if (job.pending() ? std::any_of(partitions.begin(), partitions.end(), is_mentioned) : !job.finished())
+      job.glance(look);
   }
   if (!of_nodes.jobs.empty()) {
     return fail(
@@ -84,51 +91,97 @@ Status check_no_job_is_lost(const State& state, const std::set<std::string>& nod
           "wait for the jobs, cancel them, or move those that wait with `scontrol update JobId=ID Partition=NAME`"});
 }
 
-void reset_partitions(const State& state, const Policy& next, pb::Records& records) {
-  if (next.keeps_partition_changes) return;
-  for (const auto& [name, changes] : state.partition_changes) {
-    pb::PartitionChanges& kept = *records.add_partitions();
+void reset_partitions(State& state) {
+  if (state.policy().keeps_partition_changes) return;
+  for (auto& [name, changes] : state.partition_changes) {
+    pb::PartitionChanges kept;
     kept.set_name(name);
     for (const pb::Setting& setting : changes.settings()) {
-      if (next.keeps_partition_states && setting.key() == "State") *kept.add_settings() = setting;
+      if (state.policy().keeps_partition_states && setting.key() == "State") *kept.add_settings() = setting;
     }
+    *state.effects.records.add_partitions() = changes = kept;
   }
 }
 
-// What scontrol has laid over the file goes, but for what ReconfigFlags keeps. A node that is out of service stays so.
-void return_to_the_file(const State& state, const Policy& next, const std::set<std::string>& dropped_nodes,
-                        pb::Records& records) {
-  reset_partitions(state, next, records);
-  if (!next.keeps_power_changes && !state.power_saving.changes.settings().empty()) {
-    pb::Entry& entry = *records.add_entries();
-    entry.mutable_cluster_changes();
-    entry.set_removed(true);
+void reset_power_saving(State& state) {
+  if (state.policy().keeps_power_changes || state.power_saving.changes.settings().empty()) return;
+  state.power_saving.changes.Clear();
+  pb::Entry& entry = *state.effects.records.add_entries();
+  entry.mutable_cluster_changes();
+  entry.set_removed(true);
+}
+
+// These alarms are set again, by the new SlurmdTimeout and PriorityCalcPeriod.
+void drop_recurring_alarms(State& state) {
+  std::erase_if(state.alarms, [](const auto& alarm) {
+    const Chore* chore = std::get_if<Chore>(&alarm.second);
+    return std::holds_alternative<NodeId>(alarm.second) || (chore != nullptr && *chore == Chore::kChargeUsage);
+  });
+  for (Node& node : state.nodes) node.alarm_set = false;
+}
+
+void refresh_finished_jobs(State& state) {
+  std::set<JobId> finished;
+  for (const auto& [id, job] : state.jobs) {
+    if (job.finished()) finished.insert(finished.end(), id);
   }
-  for (const Node& node : state.nodes) {
-    const pb::NodeRecord& record = node.record;
-    if (dropped_nodes.contains(record.name())) {
-      records.add_removed_nodes(record.name());
-    } else if (node.definition != nullptr && !record.dynamic() &&
-               (record.has_features() || record.has_weight() || record.has_topology())) {
-      pb::NodeRecord& plain = *records.add_nodes() = record;
-      plain.clear_features();
-      plain.clear_weight();
-      plain.clear_topology();
-    }
+  refresh_jobs(state, std::move(finished));
+}
+
+void ask_for_surveys(State& state) {
+  state.reconfiguration.heard_at = state.now;
+  for (const auto& [link, id] : state.links) {
+    state.send(link).set_reconfigure(true);
+    state.reconfiguration.awaited.insert(id);
   }
+  state.remind(Chore::kReconfiguration, state.now);
 }
 
 }  // namespace
 
-Result<pb::Records> Cluster::hand_over(const Site& next, const Effects::Lookup* request) {
-  State& state = *state_;
+Status reconfigure(State& state, Site next) {
   const std::set<std::string> dropped_nodes = nodes_dropped(state, next);
   SPUR_CHECK(check_no_job_is_lost(state, dropped_nodes, partitions_dropped(state, next)));
-  pb::Records records;
-  return_to_the_file(state, next.policy, dropped_nodes, records);
-  note_reconfiguration(state, records);
-  if (request != nullptr) state.reply_cache.keep(request->request.id(), request->caller.uid, {}, state.now, records);
-  return records;
+  for (const std::string& name : dropped_nodes) {
+    const NodeId id = state.node_ids.at(name);
+    drop_link(state, state.node(id));
+    remove_node(state, id);
+  }
+  charge_running_jobs(state);
+  if (next.policy.min_job_age != state.policy().min_job_age) refresh_finished_jobs(state);
+
+  // The nodes point into the old one until they are defined again.
+  const Site before = std::exchange(state.site, std::move(next));
+  drop_recurring_alarms(state);
+  state.backlog.lacks_counts |= state.scheduler.follow_policy();
+  follow_usage_rules(state);
+  reset_partitions(state);
+  reset_power_saving(state);
+  load_partitions(state);
+  define_nodes_again(state);
+  refresh_all_jobs(state);
+  note_reconfiguration(state);
+  state.remind(Chore::kFencing, state.now);
+  ask_for_surveys(state);
+  return {};
+}
+
+void stop_awaiting_survey(State& state, NodeId id) {
+  Reconfiguration& reconfiguration = state.reconfiguration;
+  if (reconfiguration.awaited.erase(id) == 0) return;
+  reconfiguration.heard_at = state.now;
+  if (reconfiguration.awaited.empty()) state.remind(Chore::kReconfiguration, state.now);
+}
+
+void tend_reconfiguration(State& state) {
+  constexpr Seconds kLongestSilence{1};
+  Reconfiguration& reconfiguration = state.reconfiguration;
+  // The clock may have been set back.
+  reconfiguration.heard_at = std::min(reconfiguration.heard_at, state.now);
+  if (const Time due = reconfiguration.heard_at + kLongestSilence; !reconfiguration.awaited.empty() && state.now < due)
+    return state.remind(Chore::kReconfiguration, due);
+  for (const NodeId id : std::exchange(reconfiguration.awaited, {})) drop_link(state, state.node(id));
+  for (const Asker asker : std::exchange(reconfiguration.askers, {})) state.reply_to(asker);
 }
 
 }  // namespace spur

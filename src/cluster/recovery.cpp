@@ -96,6 +96,8 @@ void recover(State& state, pb::Records stored) {
       state.scheduler.fence_gpus(NodeId{id}, faults);
   }
   recover_jobs(state, stored);
+  refresh_all_jobs(state);
+  state.backlog.lacks_counts = true;
   tend_reservations(state);
   recover_triggers(state, stored);
 }

@@ -152,6 +152,17 @@ Status check_cluster_name(const State& state, const std::string& clusters) {
                     .cause = fmt::format("this cluster is named '{}'", state.site.contact.cluster)});
 }
 
+// The answer to these would be wrong if some jobs were missing from the queue, or from the counts of the limits.
+bool waits_for_backlog(const State& state, const Call& call) {
+  const pb::Request& request = call.request;
+  if (!has_backlog(state) || call.filtering != nullptr) return false;
+  if (request.submit().immediate() || request.submit().test_only() || request.has_explain_job() ||
+      request.has_list_free())
+    return true;
+  const bool is_admitted = request.has_submit() || request.has_set_crontab() || request.act_on_jobs().has_update();
+  return is_admitted && state.backlog.lacks_counts && state.policy().accounting.limits;
+}
+
 const Route* find_route(const pb::Request& request) {
   const auto* route =
       std::find_if(kRoutes.begin(), kRoutes.end(), [&](const Route& it) { return it.kind == request.kind_case(); });
@@ -193,6 +204,7 @@ void handle_request(State& state, const Call& call) {
   const Result<const Route*> route = authorise(state, call);
   if (!route) return state.refuse(asker, route.error());
 
+  if (waits_for_backlog(state, call)) return void(put_off(state, call));
   const bool acts_once = (*route)->repeat == Repeat::kOnce;
   const std::optional<pb::Reply> earlier =
       acts_once ? state.reply_cache.find(call.request.id(), call.caller.uid) : std::nullopt;
@@ -210,6 +222,10 @@ void handle_request(State& state, const Call& call) {
 Effects::Lookup& pass_on(State& state, const Call& call) {
   return state.effects.lookups.emplace_back(Effects::Lookup{
       .caller = call.caller, .request = std::move(call.request), .visibility = Visibility(state, call.caller)});
+}
+
+Effects::Unfinished& put_off(State& state, const Call& call) {
+  return state.effects.unfinished.emplace_back(Effects::Unfinished{call.caller, std::move(call.request)});
 }
 
 Failed unknown_job() { return fail(Error{.code = Errc::kNotFound, .message = std::string(kInvalidJobId)}); }

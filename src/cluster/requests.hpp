@@ -14,6 +14,8 @@ struct Call {
   const pb::JobRecord* saved_job = nullptr;
   // When a request comes back from job_submit.lua, this has the script's verdicts.
   const Filtering* filtering = nullptr;
+  // When a request comes back unfinished, this says how far it has got.
+  const Effects::Unfinished* earlier = nullptr;
 
   Asker asker() const { return {caller.session, request.tag()}; }
 };
@@ -26,6 +28,8 @@ void handle_request(State& state, const Call& call);
 // This hands the request to the rest of the controller, which is to answer it.
 Effects::Lookup& pass_on(State& state, const Call& call);
 
+// The request is to come back when others have had their turn.
+Effects::Unfinished& put_off(State& state, const Call& call);
 Failed unknown_job();
 Failed job_is_over();
 

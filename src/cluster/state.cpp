@@ -79,6 +79,7 @@ pb::JobRecord& State::edit(Job& job) {
 
 void State::index(const Job& job) {
   if (!job.spec().reservation().empty()) in_reservations.insert(job.id());
+  if (!job.pending()) shut_out.erase(job.id());
   std::set<JobId>& own = unfinished_by_user[job.uid()];
   if (job.finished()) {
     own.erase(job.id());

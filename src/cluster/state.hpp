@@ -16,6 +16,7 @@
 #include "accounts/assoc_table.hpp"
 #include "accounts/usage_table.hpp"
 #include "cluster/cluster.hpp"
+#include "cluster/jobs/backlog.hpp"
 #include "cluster/jobs/departed_jobs.hpp"
 #include "cluster/jobs/dependents.hpp"
 #include "cluster/jobs/job.hpp"
@@ -23,6 +24,7 @@
 #include "cluster/nodes/fencing.hpp"
 #include "cluster/nodes/power_saving.hpp"
 #include "cluster/queries/changes.hpp"
+#include "cluster/reconfigure.hpp"
 #include "cluster/reply_cache.hpp"
 #include "cluster/steps/sampling.hpp"
 #include "scheduler/scheduler.hpp"
@@ -97,6 +99,7 @@ enum class Chore {
   kSamples,
   kPowerSaving,
   kReboots,
+  kReconfiguration,
   kTriggers
 };
 
@@ -109,7 +112,7 @@ struct State {
         usage_table(site.policy.priority.half_life),
         scheduler(site.policy, assoc_table, usage_table) {}
 
-  const Site site;
+  Site site;  // Only reconfigure() changes it.
   const Identity identity;
   std::string store_id;
   pb::Counters counters;
@@ -135,6 +138,7 @@ struct State {
   std::unordered_map<JobId, Dependents> dependents;               // By the id that they name.
   std::map<JobId, std::uint64_t> deferred_news;  // So many events have yet to be reviewed for each dependent job.
   NamesakesByUser namesakes;
+  std::set<JobId> shut_out;   // These were left out of the queue of one of their partitions, for a cause of its own.
   std::set<JobId> displaced;  // Those that were suspended for another or parked, and perhaps still are.
   DepartedJobs departed;
 
@@ -149,6 +153,7 @@ struct State {
   std::unordered_map<uid_t, pb::KnownUser> known_users;
   Samplings samplings;
   Fencing fencing;
+  Reconfiguration reconfiguration;
   PowerSaving power_saving;
   std::set<NodeId> rebooting;  // The nodes whose records have a `reboot`, and perhaps some that no longer do.
 
@@ -166,6 +171,7 @@ struct State {
   std::set<JobId> edited;
   std::set<JobId> to_recount;
   std::set<JobId> to_review;
+  Backlog backlog;
   Effects effects;
 
   const Policy& policy() const { return site.policy; }

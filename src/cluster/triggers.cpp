@@ -209,10 +209,9 @@ void tell_triggers(State& state, const Job& job) {
   }
 }
 
-void note_reconfiguration(const State& state, pb::Records& records) {
-  for (const auto& [key, trigger] : state.triggers) {
-    if ((trigger.events() & Trigger::RECONFIG) == 0) continue;
-    make_due(*add_trigger_entry(records, trigger).mutable_trigger(), state.now + Seconds{trigger.offset_seconds()}, "");
+void note_reconfiguration(State& state) {
+  for (auto& [key, trigger] : state.triggers) {
+    if ((trigger.events() & Trigger::RECONFIG) != 0) fire_after(state, trigger, trigger.offset_seconds(), "");
   }
 }
 

@@ -15,8 +15,8 @@ void recover_triggers(State& state, const pb::Records& stored);
 // Call these when a node's record or its jobs have changed, and when a job has.
 void tell_triggers(State& state, NodeId id);
 void tell_triggers(State& state, const Job& job);
-// This adds the triggers that a reconfiguration makes due to the last records before it.
-void note_reconfiguration(const State& state, pb::Records& records);
+
+void note_reconfiguration(State& state);
 // This is Chore::kTriggers.
 void tend_triggers(State& state);
 

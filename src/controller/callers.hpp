@@ -29,6 +29,13 @@ class Callers {
   std::optional<Duration> identify(Caller& caller, const std::string& address, const CallerNeeds& needs,
                                    const Callback& ask_again);
 
+  void forget() {
+    accounts_.expire();
+    names_.expire();
+    groups_.expire();
+    machines_.expire();
+  }
+
  private:
   struct Groups {
     std::vector<std::string> names;

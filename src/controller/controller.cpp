@@ -13,7 +13,7 @@ namespace {
 constexpr Seconds kReloadPause{1};
 // By then every agent that is up has dialled again.
 constexpr Seconds kAgentsReturnTime{3};
-constexpr Seconds kLongestWaitForAgents{1};
+
 // For a last reply and the orders to stop to be read before their connections close.
 constexpr Duration kLastWordsTime{200};
 
@@ -222,10 +222,7 @@ Status Controller::reconfigure(const Effects::Lookup* request) {
     }
     if (!service_) return fail("the state is being loaded");
     if (next.contact.munge || next.web.serves_metrics) SPUR_CHECK(listener_->open_port());
-    return service_->hand_over(next, request, [this, next] {
-      adopt(next);
-      recovery_.after({}, [this] { renew_service(); });
-    });
+    return service_->reconfigure(next, request, [this, next] { adopt(next); });
   });
   if (!begun) log::error("the configuration stays as it was: {}", describe(begun.error()));
   return begun;
@@ -238,15 +235,6 @@ void Controller::adopt(const Site& site) {
   for (const std::string& warning : site_.warnings) log::warning("{}", warning);
   scripts_.configure(site_);
   listener_->set_munge_socket(munge_socket_of(site_.contact));
-}
-
-void Controller::renew_service() {
-  const std::vector<AgentLinks::Member> members = service_->agents().members();
-  const auto agents =
-      std::count_if(members.begin(), members.end(), [](const auto& member) { return !member.name.empty(); });
-  unload();
-  const Status loaded = load();
-  loaded ? service_->await_agents(agents, kLongestWaitForAgents) : drop_service(loaded.error());
 }
 
 Result<pb::Reply> Controller::make_token(const pb::MakeToken& request) {

@@ -1,9 +1,8 @@
 // The controller: it admits commands and agents, and keeps a Service running on the store.
 //
 // After a failed commit nobody can know what the store holds. The Service is then dropped, with its memory, its
-// connections and all that it had not sent, and new callers wait until another has been loaded. A new configuration
-// comes into force in the same way, so it needs no path of its own through the state machine. So does a
-// takeover: with a shared database there is a Service for each term as leader.
+// connections and all that it had not sent, and new callers wait until another has been loaded. A takeover
+// works in the same way: with a shared database there is a Service for each term as leader.
 #pragma once
 
 #include <filesystem>
@@ -60,7 +59,7 @@ class Controller {
   void control(const Effects::Lookup& lookup, const Service::Respond& respond);
   Status reconfigure(const Effects::Lookup* request);
   void adopt(const Site& site);
-  void renew_service();
+
   Result<pb::Reply> make_token(const pb::MakeToken& request);
   void replace_key(const pb::ReplaceKey& request, const Service::Respond& respond);
   void shut_down(const pb::Shutdown& request);

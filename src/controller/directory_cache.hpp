@@ -52,6 +52,11 @@ class DirectoryCache {
     return {entry.value, left};
   }
 
+  // Each answer is asked for again. It still stands if the directory is silent.
+  void expire() {
+    for (auto& [key, entry] : entries_) entry.answered_at.reset();
+  }
+
  private:
   using Steady = std::chrono::steady_clock;
 

@@ -8,8 +8,8 @@ namespace spur {
 // It must be destroyed together with the Service whose requests it has.
 class DoctorRequests {
  public:
-  DoctorRequests(Loop& loop, AgentLinks& agents, std::vector<std::string> warnings)
-      : agents_(agents), warnings_(std::move(warnings)), directory_(loop) {}
+  DoctorRequests(Loop& loop, AgentLinks& agents, const std::vector<std::string>& warnings)
+      : agents_(agents), warnings_(warnings), directory_(loop) {}
 
   void answer(const pb::DoctorQuery& request, const Service::Respond& respond);
 
@@ -17,7 +17,7 @@ class DoctorRequests {
   void ask_node(const pb::DoctorQuery& request, const Service::Respond& respond);
 
   AgentLinks& agents_;
-  std::vector<std::string> warnings_;
+  const std::vector<std::string>& warnings_;  // Those of the configuration that is in force.
   Worker directory_;
 };
 

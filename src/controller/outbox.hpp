@@ -17,7 +17,7 @@ namespace spur {
 struct Batch {
   Effects effects;
   std::vector<SessionId> askers;  // One for each request that went into it.
-  Callback then;                  // Optional: called once it has been released.
+  Callback on_saved;              // Optional: it is called before any of the effects leave.
 };
 
 class Outbox {

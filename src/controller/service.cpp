@@ -28,7 +28,7 @@ Service::Service(Loop& loop, Store& store, Scripts& scripts, const Site& site, c
       store_(store),
       scripts_(scripts),
       handlers_(std::move(handlers)),
-      lookups_(store, site),
+      lookups_(std::make_shared<Lookups>(store, site)),
       last_acknowledged_job_(stored.counters().last_job()),
       cluster_(site, with_spare_key(identity), std::move(stored), wall_clock()),
       tokens_(site, [this] { return cluster_.token_key(); }),
@@ -43,7 +43,7 @@ Service::Service(Loop& loop, Store& store, Scripts& scripts, const Site& site, c
                    },
                .on_commit = [this](std::chrono::duration<double> time) { cluster_.note_commit(time); }}),
       readers_(loop, kReaderThreads),
-      purger_(loop, store, site.policy),
+      purger_(std::in_place, loop, store, site.policy),
       hooks_(
           loop, site.policy.hooks,
           [this](RunId run, const Status& outcome) {
@@ -105,21 +105,23 @@ Result<pb::Reply> Service::make_web_token(const pb::MakeWebToken& request) {
   return reply;
 }
 
-Status Service::hand_over(const Site& next, const Effects::Lookup* request, Callback then) {
-  if (handed_over_) return {};  // Whoever asked will ask the next Service.
-  // No job may start between the check of the new site and the end.
-  sessions_.pause();
-  settle();
-  Result<pb::Records> last = cluster_.hand_over(next, request);
-  if (!last) {
-    sessions_.resume();
-    return fail(last.error());
-  }
-  handed_over_ = true;
-  awaited_agents_ = 0;
-  nodes_patience_.cancel();
-  outbox_.add({.effects = {.records = std::move(*last)}, .then = std::move(then)});
+Status Service::reconfigure(const Site& next, const Effects::Lookup* request, Callback on_saved) {
+  settle();  // What the old configuration has caused leaves under it.
+  SPUR_CHECK(cluster_.reconfigure(next, request, wall_clock()));
+  if (request != nullptr) askers_.push_back(request->caller.session);
+  settle([this, next, on_saved = std::move(on_saved)] {
+    follow(next);
+    on_saved();
+  });
   return {};
+}
+
+void Service::follow(const Site& site) {
+  lookups_ = std::make_shared<Lookups>(store_, site);
+  tokens_ = WebTokens(site, [this] { return cluster_.token_key(); });
+  purger_.emplace(loop_, store_, site.policy);
+  hooks_.follow(site.policy.hooks);
+  sessions_.forget_users();
 }
 
 void Service::await_agents(std::size_t count, Duration patience) {
@@ -144,14 +146,13 @@ void Service::notice_clock_step() {
     cluster_.on_clock_step(now);
 }
 
-void Service::settle() {
+void Service::settle(Callback on_saved) {
   *settle_is_due_ = false;
-  if (handed_over_) return;
   notice_clock_step();
   const auto began = std::chrono::steady_clock::now();
   Effects effects = cluster_.settle(wall_clock());
   cluster_.note_time_taken(std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began));
-  outbox_.add({.effects = std::move(effects), .askers = std::exchange(askers_, {})});
+  outbox_.add({.effects = std::move(effects), .askers = std::exchange(askers_, {}), .on_saved = std::move(on_saved)});
 
   // An alarm that rings early costs one idle pass, and most passes need not touch the timer.
   const std::optional<Time> wake = cluster_.next_wake();
@@ -165,6 +166,7 @@ void Service::settle() {
 
 void Service::release(Batch batch) {
   if (!may_speak()) return;
+  if (batch.on_saved) batch.on_saved();
   Effects& effects = batch.effects;
   for (Effects::Order& order : effects.orders) {
     if (order.message.has_refusal()) effects.dropped_links.push_back(order.link);
@@ -183,6 +185,7 @@ void Service::release(Batch batch) {
     sessions_.on_link_end(link);
   }
   for (Effects::Lookup& lookup : effects.lookups) look_up(std::move(lookup));
+  for (Effects::Unfinished& unfinished : effects.unfinished) go_on(std::move(unfinished));
   for (Filtering& filtering : effects.filterings) filter(std::move(filtering));
   for (const JobId job : effects.outcome_questions) look_up_outcomes(job);
   for (Effects::Hook& hook : effects.hooks) hooks_.run(std::move(hook));
@@ -196,7 +199,19 @@ void Service::release(Batch batch) {
   }
   for (const Effects::Note& note : effects.notes) log::write(note.level, "{}", fmt::make_format_args(note.text));
   for (const SessionId asker : batch.askers) sessions_.done(asker);
-  if (batch.then) batch.then();
+}
+
+void Service::go_on(Effects::Unfinished unfinished) {
+  const SessionId session = unfinished.caller.session;
+  if (!sessions_.is_open(session)) return;
+  sessions_.hold(session);
+  // Not from here, so that the loop first hands over whatever has come meanwhile.
+  loop_.post([this, session, alive = std::weak_ptr(settle_is_due_), unfinished = std::move(unfinished)]() mutable {
+    if (alive.expired() || !sessions_.is_open(session)) return;
+    askers_.push_back(session);
+    cluster_.go_on(std::move(unfinished), wall_clock());
+    settle_soon();
+  });
 }
 
 void Service::look_up(Effects::Lookup lookup) {
@@ -212,8 +227,8 @@ void Service::look_up(Effects::Lookup lookup) {
       if (!alive.expired() && may_speak()) handlers_.on_control(lookup, respond);
     });
   }
-  readers_.submit([this, lookup = std::move(lookup), respond]() -> Callback {
-    pb::Reply reply = lookups_.answer(lookup);
+  readers_.submit([this, lookups = lookups_, lookup = std::move(lookup), respond]() -> Callback {
+    pb::Reply reply = lookups->answer(lookup);
     if (!(lookup.request.has_open_log() || lookup.request.has_modify_job()) || reply.has_failure()) {
       return [respond, reply = std::move(reply)]() mutable { respond(std::move(reply)); };
     }

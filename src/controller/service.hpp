@@ -45,9 +45,9 @@ class Service {
   const Cluster& cluster() const { return cluster_; }
   Result<pb::Reply> make_web_token(const pb::MakeWebToken& request);
 
-  // Serves no more, and calls `then` once the store is ready to be loaded with `next`. The request, if there is one, is
-  // answered from the reply cache when it is sent again. After a refusal the Service goes on as it was.
-  Status hand_over(const Site& next, const Effects::Lookup* request, Callback then);
+  // It calls `on_saved` once the change is on disk, and answers the request, if there is one, once the agents have
+  // followed. After a refusal the Service goes on as it was.
+  Status reconfigure(const Site& next, const Effects::Lookup* request, Callback on_saved);
   // Holds requests back for a moment, until so many agents have registered again, so that nobody sees them missing.
   void await_agents(std::size_t count, Duration patience);
 
@@ -56,7 +56,9 @@ class Service {
   Sessions::Handlers session_handlers();
 
   void settle_soon();
-  void settle();
+  void settle(Callback on_saved = {});
+  void follow(const Site& site);
+  void go_on(Effects::Unfinished unfinished);
   void release(Batch batch);
   void take_request(const Caller& caller, pb::Request request, const pb::JobRecord* saved_job = nullptr);
   void look_up(Effects::Lookup lookup);
@@ -70,7 +72,7 @@ class Service {
   Store& store_;
   Scripts& scripts_;
   Handlers handlers_;
-  Lookups lookups_;
+  std::shared_ptr<const Lookups> lookups_;  // Those under way keep the one that they began with.
   std::uint32_t last_acknowledged_job_;
 
   Cluster cluster_;
@@ -79,7 +81,7 @@ class Service {
   Sessions sessions_;
   Outbox outbox_;
   Worker readers_;
-  Purger purger_;
+  std::optional<Purger> purger_;
   HookRunner hooks_;
 
   std::vector<SessionId> askers_;
@@ -88,7 +90,7 @@ class Service {
   std::optional<Time> alarm_time_;
   std::size_t awaited_agents_ = 0;
   Timer nodes_patience_;
-  bool handed_over_ = false;
+
   std::vector<JobId> unanswered_outcomes_;  // The store could not be read for these.
   Timer outcomes_retry_;
   std::optional<Duration> clock_offset_;  // How far the wall clock was ahead of the monotonic one at the last look.

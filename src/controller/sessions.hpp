@@ -34,6 +34,8 @@ class Sessions {
   // While paused, requests wait.
   void pause() { paused_ = true; }
   void resume();
+  // The user directory is asked afresh about everyone.
+  void forget_users() { callers_.forget(); }
 
   void on_relayed(const AgentLink& link, const pb::Relayed& relayed);
   void on_link_drained(LinkId link);

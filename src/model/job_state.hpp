@@ -63,6 +63,8 @@ Reason hold_reason(pb::Hold hold);
 inline bool ended_for(const pb::JobRecord& job, Reason reason) { return job.end_reason() == reason_name(reason); }
 
 RunId run_of(const pb::JobRecord& job);
+// This is the array's id for a task, and otherwise the job's own.
+inline JobId submission_of(const pb::JobRecord& job) { return JobId{job.has_array() ? job.array().job() : job.id()}; }
 
 // Without the time that it spent suspended.
 Seconds time_used(const pb::JobRecord& job, Time now);

@@ -8,7 +8,7 @@ spur_library(spur_scheduler
           placement/node_candidates.cpp placement/node_fit.cpp placement/node_index.cpp placement/placement.cpp
           placement/room.cpp placement/sched_nodes.cpp placement/socket_binding.cpp placement/stranding.cpp
           preemption/preemption.cpp
-          queue/fit_index.cpp queue/priority.cpp queue/queue.cpp queue/shape.cpp
+          queue/fit_index.cpp queue/priority.cpp queue/queue.cpp queue/shape.cpp queue/shape_catalog.cpp
           steps/step_layout.cpp steps/step_share.cpp
           topology/leaf_candidates.cpp topology/topology.cpp topology/topology_placement.cpp topology/topology_rules.cpp
   USES spur_accounts spur_syntax)

@@ -11,15 +11,15 @@ constexpr std::size_t kForecastDepth = 100;
 }  // namespace
 
 Reason Scheduler::why_nodes_are_unavailable(const ShapeQueue& shape_queue, Time now) const {
-  const Period run = shape_queue.shape.shortest_run(now);
+  const Period run = shape_queue.shape().shortest_run(now);
   const auto is_maintenance = [&](const Reservation& reservation) {
     return reservation.maintenance && reservation.period.overlaps(run);
   };
   const auto is_another = [&](const Reservation& reservation) {
-    return reservation.name != shape_queue.shape.assoc().reservation && reservation.period.overlaps(run);
+    return reservation.name != shape_queue.assoc().reservation && reservation.period.overlaps(run);
   };
   Reason reason = Reason::kReqNodeNotAvail;
-  for (const NodeId node : *shape_queue.shape.components.front().eligible) {
+  for (const NodeId node : *shape_queue.first_component().eligible) {
     const std::vector<Reservation>& reservations = sched_nodes_[number(node)].reservations;
     if (std::any_of(reservations.begin(), reservations.end(), is_maintenance)) return Reason::kNodesInMaintenance;
     if (std::any_of(reservations.begin(), reservations.end(), is_another)) reason = Reason::kNodesReserved;
@@ -27,21 +27,21 @@ Reason Scheduler::why_nodes_are_unavailable(const ShapeQueue& shape_queue, Time 
   return reason;
 }
 
-Reason Scheduler::why_there_is_no_room(ShapeQueue& shape_queue, Time now) const {
-  const Shape& shape = shape_queue.shape;
-  const TopologyRules& rules = shape.components.front().demand.topology;
+Reason Scheduler::why_there_is_no_room(const ShapeQueue& shape_queue, Time now) const {
+  const TopologyRules& rules = shape_queue.first_component().demand.topology;
   if (!rules.keeps_to_blocks && rules.segment == 0) return Reason::kResources;
-  if (std::exchange(shape_queue.topology_judged_in, version_) != version_) {
+  if (std::exchange(shape_queue.known.topology_judged_in, version_) != version_) {
+    const Shape shape = shape_queue.shape();
     const AssumedLoads loads(sched_nodes_, AssumedLoads::Basis::kPresent, shape.shortest_run(now));
-    shape_queue.lacks_topology = !shape.place(loads, policy_) && shape.without_topology().place(loads, policy_);
+    shape_queue.known.lacks_topology = !shape.place(loads, policy_) && shape.without_topology().place(loads, policy_);
   }
-  if (!shape_queue.lacks_topology) return Reason::kResources;
+  if (!shape_queue.known.lacks_topology) return Reason::kResources;
   return rules.segment != 0 ? Reason::kNoTopologyForSegment : Reason::kNoTopology;
 }
 
-const LimitViolation* Scheduler::bar_of(ShapeQueue& shape_queue, Time now) const {
-  const LimitViolation* violation = violation_of(shape_queue, now);
-  return violation == nullptr && shape_queue.violation_as_placed ? &*shape_queue.violation_as_placed : violation;
+const std::string* Scheduler::bar_of(const ShapeQueue& shape_queue, Time now) const {
+  const std::string* bar = violation_of(shape_queue, now);
+  return bar != nullptr ? bar : shape_queue.known.bar_as_placed;
 }
 
 // Among the jobs that nothing but a lack of room keeps waiting. It goes no further down the queue than it has to.
@@ -50,15 +50,15 @@ bool Scheduler::is_first_in_lane(JobId job, const ShapeQueue& shape_queue, Time 
   if (const std::uint64_t version = version_ + limits_.version(); first.version != version)
     first = {.version = version};
   const Queue::Heads& heads = queue_.heads();
-  while (!first.jobs.contains(shape_queue.lane)) {
+  while (!first.jobs.contains(shape_queue.lane())) {
     const auto head = first.cursor ? heads.upper_bound(*first.cursor) : heads.begin();
     if (head == heads.end()) return true;
-    first.cursor = head->first;
-    ShapeQueue& next = *head->second;
-    if (!first.jobs.contains(next.lane) && bar_of(next, now) == nullptr && could_run(next, now))
-      first.jobs.emplace(next.lane, next.jobs.begin()->job);
+    first.cursor = (*head)->place;
+    ShapeQueue& next = **head;
+    if (!first.jobs.contains(next.lane()) && bar_of(next, now) == nullptr && could_run(next, now))
+      first.jobs.emplace(next.lane(), next.jobs.begin()->job);
   }
-  return first.jobs.at(shape_queue.lane) == job;
+  return first.jobs.at(shape_queue.lane()) == job;
 }
 
 std::string_view Scheduler::why_waiting(JobId job, Time now) const {
@@ -66,8 +66,9 @@ std::string_view Scheduler::why_waiting(JobId job, Time now) const {
   const std::vector<ShapeQueueRef>& shape_queues = queue_.find(job)->shape_queues;
   std::string_view reason;
   for (const ShapeQueueRef& shape_queue : shape_queues) {
-    if (const LimitViolation* violation = bar_of(*shape_queue, now)) {
-      if (reason.empty()) reason = violation->reason;
+    if (!shape_queue->form->holds_for(sched_nodes_)) return reason_name(Reason::kNone);
+    if (const std::string* bar = bar_of(*shape_queue, now)) {
+      if (reason.empty()) reason = *bar;
     } else if (could_run(*shape_queue, now)) {
       if (is_first_in_lane(job, *shape_queue, now)) return reason_name(why_there_is_no_room(*shape_queue, now));
       reason = reason_name(Reason::kPriority);
@@ -75,8 +76,8 @@ std::string_view Scheduler::why_waiting(JobId job, Time now) const {
   }
   if (!reason.empty()) return reason;
   ShapeQueue& shape_queue = *shape_queues.front();
-  if (!shape_queue.unavailable) shape_queue.unavailable = why_nodes_are_unavailable(shape_queue, now);
-  return reason_name(*shape_queue.unavailable);
+  if (!shape_queue.known.unavailable) shape_queue.known.unavailable = why_nodes_are_unavailable(shape_queue, now);
+  return reason_name(*shape_queue.known.unavailable);
 }
 
 const Scheduler::Plan& Scheduler::plan(Time now) const {
@@ -84,7 +85,8 @@ const Scheduler::Plan& Scheduler::plan(Time now) const {
   plan_.emplace(Plan{.version = version_, .made = now, .timeline = Timeline(sched_nodes_, policy_, now)});
   std::map<Place, const ShapeQueue*> next;
   for (auto head = queue_.heads().begin(); head != queue_.heads().end() && next.size() < kForecastDepth; ++head) {
-    if (violation_of(*head->second, now) == nullptr) next.emplace(head->first, head->second.get());
+    if ((*head)->form->holds_for(sched_nodes_) && violation_of(**head, now) == nullptr)
+      next.emplace((*head)->place, head->get());
   }
   std::size_t work = 0;
   while (!next.empty() && plan_->slots.size() < kForecastDepth && work < kRoundBudget) {
@@ -92,8 +94,9 @@ const Scheduler::Plan& Scheduler::plan(Time now) const {
     const ShapeQueue& shape_queue = *next.begin()->second;
     next.erase(next.begin());
     if (!plan_->slots.contains(rank.job)) {
-      work += kWorkOfBackfillSlot * shape_queue.shape.effort();
-      std::optional<Slot> slot = plan_->timeline.earliest(shape_queue.shape);
+      const Shape shape = shape_queue.shape();
+      work += kWorkOfBackfillSlot * shape.effort();
+      std::optional<Slot> slot = plan_->timeline.earliest(shape);
       if (!slot) continue;
       plan_->timeline.reserve(*slot);
       plan_->slots.emplace(rank.job, std::move(*slot));
@@ -121,19 +124,21 @@ Scheduler::Pass& Scheduler::pass_up_to(std::optional<JobId> job, Time now) const
   const Queue::Entry* entry = job ? queue_.find(*job) : nullptr;
   const std::optional<Place> own =
       entry != nullptr ? std::optional(queue_.place_of(*entry->shape_queues.front(), entry->rank)) : std::nullopt;
-  for (const auto& [place, shape_queue] : queue_.heads()) {
-    if ((own && place >= *own) || ++pass.work >= kRoundBudget) break;
+  for (const ShapeQueueRef& shape_queue : queue_.heads()) {
+    if ((own && shape_queue->place >= *own) || ++pass.work >= kRoundBudget) break;
     if (shape_queue->jobs.begin()->job != job && violation_of(*shape_queue, now) == nullptr &&
-        !shape_queue->violation_as_placed)
+        shape_queue->known.bar_as_placed == nullptr)
       note_blocked(shape_queue, pass, now);
   }
   return pass;
 }
 
-std::optional<Slot> Scheduler::would_start_now(const Shape& shape, Time now, std::optional<JobId> in_place_of) const {
-  ShapeQueue shape_queue{.shape = shape, .lane = shape.lane()};
+std::optional<Slot> Scheduler::would_start_now(const ShapeQueue& like, Time now,
+                                               std::optional<JobId> in_place_of) const {
+  // A trial must leave no verdict on the real one.
+  const ShapeQueue shape_queue{like.form, like.owner, like.time_limit_minutes, like.min_time_minutes};
   Pass& pass = pass_up_to(in_place_of, now);
-  if (violation_of(shape_queue, now) != nullptr || (!policy_.backfill && pass.blocked_in.contains(shape_queue.lane)))
+  if (violation_of(shape_queue, now) != nullptr || (!policy_.backfill && pass.blocked_in.contains(shape_queue.lane())))
     return std::nullopt;
   return find_permitted_slot(shape_queue, pass, now);
 }

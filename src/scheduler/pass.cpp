@@ -47,13 +47,14 @@ void Scheduler::end_pass() {
 }
 
 std::optional<Scheduler::Decision> Scheduler::decide(Time now) {
+  SPUR_ASSERT(queue_.is_settled());
   if (!pass_) {
     if (!has_work()) return std::nullopt;
     changed_ = false;
     limits_seen_ = limits_.version();
     pass_.emplace(Pass{});
     for (const ShapeQueueRef& shape_queue : std::exchange(barred_as_placed_, {}))
-      shape_queue->violation_as_placed.reset();
+      shape_queue->known.bar_as_placed = nullptr;
   }
   Pass& pass = *pass_;
   pass.vacancies.clear();
@@ -67,10 +68,10 @@ std::optional<Scheduler::Decision> Scheduler::decide(Time now) {
   }
   auto head = next_head(pass, now);
   for (; head != queue_.heads().end() && pass.work < kRoundBudget; head = next_head(pass, now)) {
-    std::optional<Decision> decision = consider(head->second, pass, now);
+    std::optional<Decision> decision = consider(*head, pass, now);
     effort_.made_backfill_slots |= pass.timeline.has_value();
-    if (head->second->violation_as_placed) barred_as_placed_.push_back(head->second);
-    if (!decision || !decision->start) pass.cursor = head->first;
+    if ((*head)->known.bar_as_placed != nullptr) barred_as_placed_.push_back(*head);
+    if (!decision || !decision->start) pass.cursor = (*head)->place;
     if (decision) return decision;
   }
   limits_.drop_promises();
@@ -93,13 +94,13 @@ Queue::Heads::const_iterator Scheduler::next_head(Pass& pass, Time now) const {
   auto head = pass.cursor ? heads.upper_bound(*pass.cursor) : heads.begin();
   if (heads.size() <= kQueuesWalked) return head;
   for (std::size_t walked = 0; head != heads.end() && walked < kQueuesWalked; ++walked, ++head) {
-    const Vacancies* vacancies = vacancies_for(head->second->backfill_group, pass, now);
-    if (vacancies == nullptr || vacancies->may_hold(head->second->extent)) return head;
+    const Vacancies* vacancies = vacancies_for(*(*head)->backfill_group, pass, now);
+    if (vacancies == nullptr || vacancies->may_hold((*head)->extent)) return head;
   }
   if (head == heads.end()) return head;
   pass.work += kWorkOfSifting;
   const std::optional<Place> next = queue_.fit_index().first_from(
-      head->first, [&](const BackfillGroup& backfill_group) { return vacancies_for(backfill_group, pass, now); });
+      (*head)->place, [&](const BackfillGroup& backfill_group) { return vacancies_for(backfill_group, pass, now); });
   return next ? heads.find(*next) : heads.end();
 }
 
@@ -126,29 +127,34 @@ const Vacancies& Scheduler::present_vacancies(const BackfillGroup& backfill_grou
 std::optional<Scheduler::Decision> Scheduler::consider(const ShapeQueueRef& shape_queue, Pass& pass, Time now) {
   pass.work += limits_.in_use() ? kWorkOfLimits : 1;
   ++effort_.shapes_looked_at;
-  shape_queue->violation_as_placed.reset();
+  shape_queue->known.bar_as_placed = nullptr;
   if (violation_of(*shape_queue, now) != nullptr) return std::nullopt;
-  if (!policy_.backfill && pass.blocked_in.contains(shape_queue->lane)) return std::nullopt;
+  if (!policy_.backfill && pass.blocked_in.contains(shape_queue->lane())) return std::nullopt;
   if (std::optional<Slot> slot = find_permitted_slot(*shape_queue, pass, now)) {
     pass.work += kWorkOfStart;
     return Decision{.job = shape_queue->jobs.begin()->job, .start = start_of(*shape_queue, pass, std::move(*slot))};
   }
-  if (shape_queue->violation_as_placed) return std::nullopt;
-  if (preempt_order_.can_preempt_any(shape_queue->shape)) return preempt_for(shape_queue, pass, now);
+  if (shape_queue->known.bar_as_placed != nullptr) return std::nullopt;
+  if (preempt_order_.can_preempt_any(shape_queue->preemptor())) return preempt_for(shape_queue, pass, now);
   note_blocked(shape_queue, pass, now);
   return std::nullopt;
 }
 
+const std::string* Scheduler::word_for(std::optional<LimitViolation> violation) const {
+  return violation ? &*limit_words_.insert(std::move(violation->reason)).first : nullptr;
+}
+
 // A bar stands until the version of the limits rises. A clearance holds only until another job starts.
-const LimitViolation* Scheduler::violation_of(ShapeQueue& shape_queue, Time now) const {
+const std::string* Scheduler::violation_of(const ShapeQueue& shape_queue, Time now) const {
   if (!limits_.in_use()) return nullptr;
-  if (shape_queue.barred_in != limits_.version() && shape_queue.cleared_in != version_) {
-    shape_queue.violation = limits_.bars_start(shape_queue.shape.charges(now));
+  ShapeQueue::Verdicts& known = shape_queue.known;
+  if (known.barred_in != limits_.version() && known.cleared_in != version_) {
+    known.bar = word_for(limits_.bars_start(shape_queue.shape().charges(now)));
     // A promise is only for the pass in which it is made.
-    shape_queue.barred_in = shape_queue.violation && !limits_.has_promises() ? limits_.version() : 0;
-    shape_queue.cleared_in = shape_queue.violation ? 0 : version_;
+    known.barred_in = known.bar != nullptr && !limits_.has_promises() ? limits_.version() : 0;
+    known.cleared_in = known.bar != nullptr ? 0 : version_;
   }
-  return shape_queue.violation ? &*shape_queue.violation : nullptr;
+  return known.bar;
 }
 
 // This work is not counted, or a round could be spent on it alone, and the next would begin by doing it again.
@@ -161,7 +167,7 @@ Timeline& Scheduler::timeline_of(Pass& pass, Time now) const {
     const ShapeQueue& blocked = *pass.blocked[pass.reserved];
     if (!blocked.competes()) continue;
     pass.vacancies.clear();
-    if (const auto slot = pass.timeline->earliest(blocked.shape)) pass.timeline->reserve(*slot);
+    if (const auto slot = pass.timeline->earliest(blocked.shape())) pass.timeline->reserve(*slot);
   }
   return *pass.timeline;
 }
@@ -178,46 +184,46 @@ std::optional<Slot> Scheduler::find_slot(const Shape& shape, Pass& pass, Time no
   return timeline_of(pass, now).start_now(shape);
 }
 
-std::optional<Slot> Scheduler::find_permitted_slot(ShapeQueue& shape_queue, Pass& pass, Time now) const {
-  if (shape_queue.no_room_in == room_version_) return std::nullopt;
+std::optional<Slot> Scheduler::find_permitted_slot(const ShapeQueue& shape_queue, Pass& pass, Time now) const {
+  if (shape_queue.known.no_room_in == room_version_) return std::nullopt;
   bool has_room = false;
-  std::optional<Slot> slot = find_slot(shape_queue.shape, pass, now, has_room);
-  if (!has_room) shape_queue.no_room_in = room_version_;
-  if (!limits_.in_use()) return slot;
-
-  std::optional<Shape> steered;
-  while (slot) {
-    shape_queue.violation_as_placed = limits_.bars_start(shape_queue.shape.charges(*slot));
-    if (!shape_queue.violation_as_placed) break;
-    steered = steered_clear(steered ? *steered : shape_queue.shape, slot->allocation, *shape_queue.violation_as_placed,
-                            sched_nodes_);
-    slot = steered ? find_slot(*steered, pass, now, has_room) : std::nullopt;
+  Shape shape = shape_queue.shape();
+  std::optional<Slot> slot = find_slot(shape, pass, now, has_room);
+  if (!has_room) shape_queue.known.no_room_in = room_version_;
+  while (slot && limits_.in_use()) {
+    const std::optional<LimitViolation> violation = limits_.bars_start(shape.charges(*slot));
+    shape_queue.known.bar_as_placed = word_for(violation);
+    if (!violation) break;
+    std::optional<Shape> steered = steered_clear(shape, slot->allocation, *violation, sched_nodes_);
+    if (!steered) return std::nullopt;
+    shape = std::move(*steered);
+    slot = find_slot(shape, pass, now, has_room);
   }
   return slot;
 }
 
 Scheduler::Start Scheduler::start_of(const ShapeQueue& shape_queue, const Pass& pass, Slot slot) const {
-  Start start{.slot = std::move(slot), .backfilled = pass.blocked_in.contains(shape_queue.lane)};
-  for (const Shape::Component& component : shape_queue.shape.components)
+  Start start{.slot = std::move(slot), .backfilled = pass.blocked_in.contains(shape_queue.lane())};
+  for (const Shape::Component& component : shape_queue.form->shape.components)
     start.partitions.push_back(component.partition);
-  start.reservation = shape_queue.shape.assoc().reservation;
+  start.reservation = shape_queue.assoc().reservation;
   return start;
 }
 
 std::optional<Scheduler::Decision> Scheduler::preempt_for(const ShapeQueueRef& shape_queue, Pass& pass, Time now,
                                                           std::uint64_t served) {
   if (!shape_queue->competes()) return std::nullopt;
-  if (!present_vacancies(shape_queue->backfill_group, pass, now).may_hold(shape_queue->extent)) {
+  if (!present_vacancies(*shape_queue->backfill_group, pass, now).may_hold(shape_queue->extent)) {
     note_blocked(shape_queue, pass, now);
     return std::nullopt;
   }
-  if (shape_queue->no_victims_in != allocs_version_) {
-    pass.work += shape_queue->shape.breadth();
-    if (!could_evict(shape_queue->shape, preempt_order_, Timeline(sched_nodes_, policy_, now)))
-      shape_queue->no_victims_in = allocs_version_;
+  if (shape_queue->known.no_victims_in != allocs_version_) {
+    pass.work += shape_queue->form->shape.breadth();
+    if (!could_evict(shape_queue->shape(), preempt_order_, Timeline(sched_nodes_, policy_, now)))
+      shape_queue->known.no_victims_in = allocs_version_;
   }
   Decision decision{.job = shape_queue->jobs.begin()->job};
-  if (shape_queue->no_victims_in == allocs_version_ || !choose_victims(shape_queue, pass, now, served, decision))
+  if (shape_queue->known.no_victims_in == allocs_version_ || !choose_victims(shape_queue, pass, now, served, decision))
     note_blocked(shape_queue, pass, now);
   if (decision.victims.empty() && !decision.start) return std::nullopt;
   return decision;
@@ -229,7 +235,8 @@ std::optional<Scheduler::Decision> Scheduler::preempt_for(const ShapeQueueRef& s
 bool Scheduler::choose_victims(const ShapeQueueRef& shape_queue, Pass& pass, Time now, std::uint64_t served,
                                Decision& decision) {
   Timeline& timeline = timeline_of(pass, now);
-  EvictionSeries evictions(shape_queue->shape, preempt_order_, timeline);
+  const Shape shape = shape_queue->shape();
+  EvictionSeries evictions(shape, preempt_order_, timeline);
   const std::uint64_t served_before = served;
   std::uint64_t waiting = 0;
   for (const Rank& rank : shape_queue->jobs) {
@@ -241,9 +248,9 @@ bool Scheduler::choose_victims(const ShapeQueueRef& shape_queue, Pass& pass, Tim
       std::optional<Eviction> eviction = evictions.next(decision.victims);
       pass.work += kWorkOfBackfillSlot * evictions.take_nodes_looked_at();
       if (!eviction || (eviction->at_once && served != 0)) return false;
-      std::vector<TresCharge> charges = shape_queue->shape.charges(eviction->slot);
+      std::vector<TresCharge> charges = shape.charges(eviction->slot);
       if (std::optional<LimitViolation> violation = limits_.bars_start(charges)) {
-        if (served == 0) shape_queue->violation_as_placed = std::move(violation);
+        if (served == 0) shape_queue->known.bar_as_placed = word_for(std::move(violation));
         return true;
       }
       decision.victims.merge(eviction->victims);
@@ -280,23 +287,26 @@ Load Scheduler::recently_promised_on(NodeId node) const {
 }
 
 void Scheduler::note_blocked(const ShapeQueueRef& shape_queue, Pass& pass, Time now) const {
-  const auto count = pass.blocked_in.find(shape_queue->lane);
+  const auto count = pass.blocked_in.find(shape_queue->lane());
   if (count != pass.blocked_in.end() && count->second >= policy_.backfill_depth) return;
-  if (shape_queue->shape.assoc().has(pb::Qos::NO_RESERVE) || !could_run(*shape_queue, now)) return;
-  ++pass.blocked_in[shape_queue->lane];
+  if (shape_queue->assoc().has(pb::Qos::NO_RESERVE) || !could_run(*shape_queue, now)) return;
+  ++pass.blocked_in[shape_queue->lane()];
   pass.blocked.push_back(shape_queue);
 }
 
 // Whether the nodes that are in service, and not reserved, would be enough.
-bool Scheduler::could_run(ShapeQueue& shape_queue, Time now) const {
-  if (std::exchange(shape_queue.judged_in, service_version_) != service_version_) {
-    shape_queue.unavailable = {};
-    shape_queue.could_run =
-        shape_queue.shape
-            .place(AssumedLoads(sched_nodes_, AssumedLoads::Basis::kIdle, shape_queue.shape.shortest_run(now)), policy_)
+bool Scheduler::could_run(const ShapeQueue& shape_queue, Time now) const {
+  if (!shape_queue.form->holds_for(sched_nodes_)) return false;
+  // Reservations come nearer, so with them a verdict holds only for the present minute.
+  const std::uint64_t version = service_version_ + (has_reservations_ ? to_epoch(now) / 60 : 0);
+  if (std::exchange(shape_queue.known.judged_in, version) != version) {
+    const Shape shape = shape_queue.shape();
+    shape_queue.known.unavailable = {};
+    shape_queue.known.could_run =
+        shape.place(AssumedLoads(sched_nodes_, AssumedLoads::Basis::kIdle, shape.shortest_run(now)), policy_)
             .has_value();
   }
-  return shape_queue.could_run;
+  return shape_queue.known.could_run;
 }
 
 }  // namespace spur

@@ -9,7 +9,7 @@ Scheduler::Scheduler(const Policy& policy, const AssocTable& assoc_table, const 
       limits_(policy, assoc_table, usage_table),
       priorities_(policy.priority, assoc_table, usage_table),
       preempt_order_(policy.preemption, assoc_table),
-      queue_(priorities_, preempt_order_) {}
+      queue_(sched_nodes_, policy, priorities_, preempt_order_) {}
 
 void Scheduler::note_change(bool more_room) {
   ++version_;
@@ -47,61 +47,59 @@ void Scheduler::vacate(JobId job, NodeId node) {
   if (sched_nodes_.vacate(job, node)) note_change(true);
 }
 
-void Scheduler::clear_queue() {
-  queue_.clear();
-  end_pass();
-  note_change(true);
-}
-
 void Scheduler::survey(std::span<const Partition> partitions, const std::vector<Reservation>& reservations, Time now) {
-  SPUR_ASSERT(queue_.heads().empty());
-  sched_nodes_.survey(partitions, reservations);
-  has_reservations_ = !reservations.empty();
-  limits_.reset(reservations);
-  preempt_order_.survey(partitions);
-  priorities_.survey(partitions, sched_nodes_);
-  priorities_.advance(now);
-}
-
-void Scheduler::set_reservations(std::span<const Partition> partitions, const std::vector<Reservation>& reservations) {
-  end_pass();
   sched_nodes_.survey(partitions, reservations);
   has_reservations_ = !reservations.empty();
   limits_.set_reservations(reservations);
-  queue_.follow_kinds(sched_nodes_);
   ++service_version_;
-  note_change(true);
+  survey_accounts(partitions, now);
 }
 
-void Scheduler::note_new_limits() {
+void Scheduler::survey_accounts(std::span<const Partition> partitions, Time now) {
   end_pass();
-  limits_.note_passing_time();
-  note_change(false);
-}
-
-void Scheduler::survey_priorities(std::span<const Partition> partitions, Time now) {
+  preempt_order_.survey(partitions);
   priorities_.survey(partitions, sched_nodes_);
-  reorder(now);
+  priorities_.advance(now);
+  limits_.doubt_bars();
+  queue_.unsettle();
+  note_change(true);
 }
 
 void Scheduler::reorder(Time now) {
   priorities_.advance(now);
   if (priorities_.weighted()) {
     end_pass();
-    queue_.reorder();
+    queue_.unsettle();
     changed_ = true;
   }
-  if (limits_.in_use()) limits_.note_passing_time();
-  if (has_reservations_) ++service_version_;  // They have come nearer.
+  if (limits_.in_use()) limits_.doubt_bars();
+
   note_change(false);
+}
+
+bool Scheduler::follow_policy() {
+  end_pass();
+  priorities_.set_rules(policy_.priority);
+  return limits_.follow_policy();
+}
+
+void Scheduler::doubt(const std::function<bool(const ShapeQueue&)>& is_affected) {
+  end_pass();
+  queue_.doubt(is_affected);
+  note_change(true);
+}
+
+std::vector<JobId> Scheduler::settle_one() {
+  note_change(false);
+  return queue_.settle_one();
 }
 
 void Scheduler::enqueue(Queue::Entry entry) {
   // Behind the head of a shape queue, a job changes nothing that a pass would find, unless it may preempt.
   for (const ShapeQueueRef& shape_queue : entry.shape_queues)
-    changed_ |= preempt_order_.can_preempt_any(shape_queue->shape);
+    changed_ |= preempt_order_.can_preempt_any(shape_queue->preemptor());
   if (queue_.find(entry.rank.job) == nullptr)
-    sched_nodes_.note_request(entry.shape_queues.front()->shape.components.front().want);
+    sched_nodes_.note_request(entry.shape_queues.front()->first_component().want);
   changed_ |= queue_.add(std::move(entry));
   note_change(false);
 }

@@ -42,11 +42,11 @@ class Scheduler {
   Scheduler(const Policy& policy, const AssocTable& assoc_table, const UsageTable& usage_table);
 
   const SchedNodes& sched_nodes() const { return sched_nodes_; }
-  // Adds the node if its id is the next one. Follow up with clear_queue() and survey().
+  // Adds the node if its id is the next one. Follow up with survey().
   void describe(NodeId node, NodeTraits traits);
   void set_in_service(NodeId node, bool in_service);
   void set_power(NodeId node, pb::Power::State power);
-  // Follow this up with clear_queue() and survey().
+  // Follow this up with survey().
   void set_topologies(std::vector<std::shared_ptr<const Topology>> all) { sched_nodes_.set_topologies(std::move(all)); }
   // In place of those that were fenced before.
   void fence_gpus(NodeId node, const pb::GpuFaults& faults);
@@ -54,23 +54,24 @@ class Scheduler {
   void occupy(JobId job, NodeId node, RunningAlloc alloc);
   void vacate(JobId job, NodeId node);
 
-  void clear_queue();
-  // With the queue cleared, after the site or its accounts have changed. The limits must then count every job again.
+  // Each of these five leaves the queue to be settled. Call the first after the nodes, the partitions or the
+  // reservations have changed, and the second after the accounts have.
   void survey(std::span<const Partition> partitions, const std::vector<Reservation>& reservations, Time now);
-  // These three keep the queue. The first is for a change to the reservations alone, and the others are for one to the
-  // associations.
-  void set_reservations(std::span<const Partition> partitions, const std::vector<Reservation>& reservations);
-  void note_new_limits();
-  void survey_priorities(std::span<const Partition> partitions, Time now);
-  // Takes note of new usage, and of the time that has passed.
+  void survey_accounts(std::span<const Partition> partitions, Time now);
+  // This takes note of new usage, and of the time that has passed.
   void reorder(Time now);
+  // Follow this up with survey(). It returns whether the limits have dropped all their counts.
+  bool follow_policy();
+  // The jobs of the shape queues that pass are to be reviewed.
+  void doubt(const std::function<bool(const ShapeQueue&)>& is_affected);
+  // No decision may be asked for until the queue is settled, which is done a step at a time. The jobs that a step
+  // returns must be enqueued again, or dequeued, before the next step.
+  std::vector<JobId> settle_one();
   Limits& limits() { return limits_; }
   const Limits& limits() const { return limits_; }
   const Priorities& priorities() const { return priorities_; }
 
-  Result<ShapeQueueRef> shape_queue_for(const QueueRequest& request) const {
-    return queue_.shape_queue_for(request, sched_nodes_, policy_);
-  }
+  Result<ShapeQueueRef> shape_queue_for(const QueueRequest& request) const { return queue_.shape_queue_for(request); }
   // In a shape queue for each partition that it may use, in place of any earlier entry.
   void enqueue(Queue::Entry entry);
   void dequeue(JobId job);
@@ -99,7 +100,7 @@ class Scheduler {
   // For a job that would join the end of the queue.
   std::optional<Slot> forecast(const Shape& shape, Time now) const;
   // For a job that would take the place of a queued one, or else join the end. It would preempt nobody.
-  std::optional<Slot> would_start_now(const Shape& shape, Time now,
+  std::optional<Slot> would_start_now(const ShapeQueue& like, Time now,
                                       std::optional<JobId> in_place_of = std::nullopt) const;
 
  private:
@@ -161,20 +162,21 @@ class Scheduler {
   const Vacancies* vacancies_for(const BackfillGroup& backfill_group, Pass& pass, Time now) const;
   const Vacancies& present_vacancies(const BackfillGroup& backfill_group, Pass& pass, Time now) const;
   std::optional<Decision> consider(const ShapeQueueRef& shape_queue, Pass& pass, Time now);
-  const LimitViolation* violation_of(ShapeQueue& shape_queue, Time now) const;
+  const std::string* word_for(std::optional<LimitViolation> violation) const;
+  const std::string* violation_of(const ShapeQueue& shape_queue, Time now) const;
   std::optional<Slot> find_slot(const Shape& shape, Pass& pass, Time now, bool& has_room) const;
-  std::optional<Slot> find_permitted_slot(ShapeQueue& shape_queue, Pass& pass, Time now) const;
+  std::optional<Slot> find_permitted_slot(const ShapeQueue& shape_queue, Pass& pass, Time now) const;
   std::optional<Decision> preempt_for(const ShapeQueueRef& shape_queue, Pass& pass, Time now, std::uint64_t served = 0);
   bool choose_victims(const ShapeQueueRef& shape_queue, Pass& pass, Time now, std::uint64_t served, Decision& decision);
   Timeline& timeline_of(Pass& pass, Time now) const;
   Start start_of(const ShapeQueue& shape_queue, const Pass& pass, Slot slot) const;
   void note_blocked(const ShapeQueueRef& shape_queue, Pass& pass, Time now) const;
-  bool could_run(ShapeQueue& shape_queue, Time now) const;
+  bool could_run(const ShapeQueue& shape_queue, Time now) const;
 
   bool is_first_in_lane(JobId job, const ShapeQueue& shape_queue, Time now) const;
-  const LimitViolation* bar_of(ShapeQueue& shape_queue, Time now) const;
+  const std::string* bar_of(const ShapeQueue& shape_queue, Time now) const;
   Reason why_nodes_are_unavailable(const ShapeQueue& shape_queue, Time now) const;
-  Reason why_there_is_no_room(ShapeQueue& shape_queue, Time now) const;
+  Reason why_there_is_no_room(const ShapeQueue& shape_queue, Time now) const;
   const Plan& plan(Time now) const;
   Pass& pass_up_to(std::optional<JobId> job, Time now) const;
 
@@ -202,6 +204,7 @@ class Scheduler {
   mutable std::optional<Plan> plan_;
   mutable std::optional<Trial> trial_;
   mutable FirstInLanes first_in_lanes_;
+  mutable std::set<std::string> limit_words_;  // The shape queues point to these.
 };
 
 }  // namespace spur

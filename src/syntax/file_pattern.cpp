@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/job_state.hpp"
 #include "syntax/cursor.hpp"
 #include "syntax/job_ids.hpp"
 
@@ -44,7 +45,7 @@ std::optional<std::string> symbol_value(char letter, std::size_t width, const Pa
     case '%':
       return "%";
     case 'A':
-      return padded(job.has_array() ? job.array().job() : job.id());
+      return padded(number(submission_of(job)));
     case 'a':
       return padded(task);
     case 'b':

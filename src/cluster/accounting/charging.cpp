@@ -108,11 +108,16 @@ void tend_usage(State& state) {
 }
 
 void recover_usage(State& state, const pb::Records& stored) {
-  const PriorityRules& rules = state.policy().priority;
   state.usage_table.restore(stored);
+  state.usage_tended_at = state.counters.charged_until() != 0 ? state.counters.charged_until() : to_epoch(state.now);
+  follow_usage_rules(state);
+}
+
+void follow_usage_rules(State& state) {
+  const PriorityRules& rules = state.policy().priority;
+  state.usage_table.set_half_life(rules.half_life);
   if (rules.usage_reset == PriorityRules::Reset::kNow) state.usage_table.forget_all_usage(state.assoc_table);
   state.usage_table.recalculate(state.assoc_table, state.now);
-  state.usage_tended_at = state.counters.charged_until() != 0 ? state.counters.charged_until() : to_epoch(state.now);
   // Not at once: nodes have yet to report the jobs that ended while the controller was away.
   state.remind(Chore::kChargeUsage, state.now + std::max(rules.period, Seconds{1}));
 }

@@ -16,6 +16,8 @@ void save_charges(State& state);
 
 // Call this once the association table and the counters have been restored.
 void recover_usage(State& state, const pb::Records& stored);
+// This puts the configuration's rules about usage in force.
+void follow_usage_rules(State& state);
 // Chore::kChargeUsage: charges, works out fair shares and priorities anew, and stops the jobs whose
 // budget is spent.
 void tend_usage(State& state);

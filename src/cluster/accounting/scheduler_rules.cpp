@@ -43,8 +43,16 @@ bool differs_only_in_shares(const Transaction::Change& change) {
   return before.SerializeAsString() == change.after.SerializeAsString();
 }
 
+std::set<std::string> qos_changed_by(const Transaction& transaction) {
+  std::set<std::string> names;
+  for (const auto& [key, change] : transaction.changes()) {
+    if (key.first == pb::Entry::kQos && change.differs()) names.insert(key.second);
+  }
+  return names;
+}
+
 // These are the users whose jobs may have another association, or other rights or limits in it.
-std::set<uid_t> users_affected(const State& state, const Transaction& transaction) {
+std::set<uid_t> users_affected(const State& state, const Transaction& transaction, const std::set<std::string>& qos) {
   std::set<std::string> names;
   std::set<std::uint32_t> associations;
   for (const auto& [key, change] : transaction.changes()) {
@@ -59,7 +67,7 @@ std::set<uid_t> users_affected(const State& state, const Transaction& transactio
     }
   }
   // A running job stays in its association, even if that now has another user's name.
-  std::set<uid_t> users = state.scheduler.limits().assoc_limits().users_of(associations);
+  std::set<uid_t> users = state.scheduler.limits().assoc_limits().users_of(associations, qos);
   for (const std::string& name : names) {
     if (const auto uids = state.uids_by_user.find(name); uids != state.uids_by_user.end())
       users.insert(uids->second.begin(), uids->second.end());
@@ -67,55 +75,43 @@ std::set<uid_t> users_affected(const State& state, const Transaction& transactio
   return users;
 }
 
-void refresh_user(State& state, uid_t user) {
-  const std::set<JobId>& jobs = state.unfinished_by_user[user];
-  Limits& limits = state.scheduler.limits();
-  limits.reset_user(user, jobs);
-  for (const JobId id : jobs) {
-    const Job& job = state.jobs.at(id);
-    if (limits.in_use()) job.glance([&](const pb::JobRecord& record) { recount(state, record); });
-    if (job.pending()) state.review_later(id);
-  }
-}
-
 }  // namespace
 
-void refresh_reservations(State& state) {
-  state.scheduler.set_reservations(state.partitions, take_reservations(state));
-  for (const JobId id : jobs_in_reservations(state)) state.review_later(id);
-  state.remind(Chore::kReservations, state.now);
-  look_at_power_soon(state);
+void refresh_rules(State& state) {
+  if (state.reservations_changed) {
+    refresh_jobs(state, jobs_in_reservations(state));
+    state.remind(Chore::kReservations, state.now);
+    look_at_power_soon(state);
+  }
+  state.scheduler.survey(state.partitions, take_reservations(state), state.now);
+}
+
+void refresh_partition(State& state, const std::string& name) {
+  state.scheduler.doubt([&](const ShapeQueue& shape_queue) {
+    const std::vector<Shape::Component>& components = shape_queue.form->shape.components;
+    return std::any_of(components.begin(), components.end(),
+                       [&](const Shape::Component& it) { return it.partition == name; });
+  });
+  refresh_jobs_on_nodes(state);
 }
 
 void refresh_accounts(State& state, const Transaction& transaction) {
-  const auto changes_any = [&](pb::Entry::KindCase kind) {
-    return std::any_of(transaction.changes().begin(), transaction.changes().end(),
-                       [&](const auto& it) { return it.first.first == kind && it.second.differs(); });
-  };
-  // A QOS bears on the order of the whole queue, and on who may preempt whom.
-  state.layout_changed |= changes_any(pb::Entry::kQos);
-  if (state.layout_changed) return;
-  for (const uid_t user : users_affected(state, transaction)) refresh_user(state, user);
-  state.scheduler.note_new_limits();
-  if (changes_any(pb::Entry::kAssociation) || !transaction.wiped_associations.empty())
-    state.scheduler.survey_priorities(state.partitions, state.now);
-}
-
-void refresh_rules(State& state) {
-  state.scheduler.survey(state.partitions, take_reservations(state), state.now);
-  const auto counts_its_cpus = [](const Partition& partition) { return partition.record.has_max_cpus_per_node(); };
-  if (state.policy().preemption.by != PreemptionRules::By::kNothing ||
-      std::any_of(state.partitions.begin(), state.partitions.end(), counts_its_cpus)) {
-    for (Job* job : state.jobs_on_nodes()) {
-      refresh_allocs(state, *job);
-      set_alarm(state, *job);
+  const std::set<std::string> qos = qos_changed_by(transaction);
+  std::set<uid_t> users = users_affected(state, transaction, qos);
+  for (const uid_t user : users) state.scheduler.limits().retire_limits_of(user);
+  state.scheduler.survey_accounts(state.partitions, state.now);
+  if (!qos.empty()) {
+    // A QOS has flags and rules of preemption, which hold even where limits are not enforced.
+    const auto is_affected = [&](const JobAssoc& it) { return qos.contains(it.qos) || qos.contains(it.partition_qos); };
+    if (!state.policy().accounting.limits) {
+      state.scheduler.doubt([&](const ShapeQueue& it) {
+        return std::any_of(it.owner->components.begin(), it.owner->components.end(), is_affected);
+      });
     }
+    refresh_shut_out_jobs(state);
+    refresh_jobs_on_nodes(state);
   }
-  if (!state.scheduler.limits().in_use()) return;
-  const auto count = [&](const pb::JobRecord& record) { recount(state, record); };
-  for (const auto& [id, job] : state.jobs) {
-    if (!job.finished()) job.glance(count);
-  }
+  refresh_jobs_of(state, std::move(users));
 }
 
 void recount(State& state, const pb::JobRecord& job) {

@@ -7,10 +7,10 @@
 
 namespace spur {
 
-// After refresh_layout() has emptied the queue.
+// Each of these puts only the jobs that the change can affect into the backlog. The first follows a change to the
+// layout or to the reservations.
 void refresh_rules(State& state);
-// These two keep the queue, and review only the jobs that the change can affect.
-void refresh_reservations(State& state);
+void refresh_partition(State& state, const std::string& name);
 void refresh_accounts(State& state, const Transaction& transaction);
 
 // For each job that has been edited, before the scheduler next looks.

@@ -78,7 +78,7 @@ void take_usage(State& state, const pb::Migrate& request) {
   for (const auto& [id, used] : own) state.usage_table.raise_to(used, state.now);
   state.usage_table.recalculate(state.assoc_table, state.now);
   state.usage_table.save(state.effects.records);
-  state.layout_changed = true;
+  state.scheduler.reorder(state.now);
 }
 
 }  // namespace

@@ -123,13 +123,13 @@ JobsAhead note_jobs_ahead(Findings& findings, const ShapeQueue& shape_queue, std
 
   std::map<JobId, Place> found;
   std::size_t shape_queues = 0;
-  for (const auto& [head, other] : queue.heads()) {
-    if (head >= own) break;
+  for (const ShapeQueueRef& other : queue.heads()) {
+    if (other->place >= own) break;
     if (++shape_queues > kMostQueuesLookedAt || found.size() >= kMostJobsCounted) {
       findings.counts_cut_short = true;
       break;
     }
-    if (!competes_for(findings, other->shape, is_wanted)) continue;
+    if (!competes_for(findings, other->shape(), is_wanted)) continue;
     for (const Rank& rank : other->jobs) {
       const Place place = queue.place_of(*other, rank);
       if (place >= own || found.size() >= kMostJobsCounted) break;

@@ -70,7 +70,6 @@ Awaited find_awaited(const Findings& findings, JobId id, std::optional<std::uint
 }
 
 std::vector<std::string> singletons_ahead(const State& state, const pb::JobRecord& job) {
-  const auto submission_of = [](const pb::JobRecord& it) { return it.has_array() ? it.array().job() : it.id(); };
   std::vector<std::string> ids;
   const auto namesakes = state.namesakes.find({job.uid(), job.spec().name()});
   if (namesakes == state.namesakes.end()) return ids;

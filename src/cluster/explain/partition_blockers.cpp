@@ -90,11 +90,11 @@ void add_blockers_in(Findings& findings, const Partition& partition) {
     findings.add(blocker::Refusal{true, shape_queue.error().cause, shape_queue.error().cure});
     return;
   }
-  const Shape& shape = (*shape_queue)->shape;
+  const Shape shape = (*shape_queue)->shape();
   const std::optional<Allocation> room = shape.place(
       AssumedLoads(state.scheduler.sched_nodes(), AssumedLoads::Basis::kPresent, shape.shortest_run(state.now)),
       state.policy());
-  if (room && state.scheduler.would_start_now(shape, state.now, findings.leader())) return;
+  if (room && state.scheduler.would_start_now(**shape_queue, state.now, findings.leader())) return;
 
   // Some limits show only once the job is on particular nodes and GPUs.
   const bool is_barred =

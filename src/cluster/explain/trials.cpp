@@ -51,8 +51,8 @@ std::optional<Trials::Start> Trials::start_in_partition(const Candidate& candida
       shape_queue && components.size() == 1 && job.spec().min_time_minutes() != 0)
     shape_queue = state_.scheduler.shape_queue_for(queue_request_of(state_, job, *own_partition(state_, job)));
   if (!shape_queue) return std::nullopt;
-  const Shape& shape = (*shape_queue)->shape;
-  std::optional<Slot> slot = state_.scheduler.would_start_now(shape, state_.now, candidate.in_place_of);
+  const Shape& shape = (*shape_queue)->form->shape;
+  std::optional<Slot> slot = state_.scheduler.would_start_now(**shape_queue, state_.now, candidate.in_place_of);
   if (!slot) return std::nullopt;
   return Start{shape.components[candidate.changed].partition, std::move(slot->allocation[candidate.changed]),
                slot->time_limit};

@@ -114,20 +114,21 @@ Status check_enforced_limits(const State& state, const pb::JobRecord& job, const
   return {};
 }
 
-Status check_fits_reservation(const State& state, const pb::JobRecord& job, const Shape& shape) {
+Status check_fits_reservation(const State& state, const pb::JobRecord& job, const ShapeQueue& shape_queue) {
   const pb::Reservation* reservation = reservation_of(state, job.spec());
-  if (reservation == nullptr || shape.assoc().any_nodes || job.spec().reservation_choices_size() > 1) return {};
+  if (reservation == nullptr || shape_queue.assoc().any_nodes || job.spec().reservation_choices_size() > 1) return {};
   const auto is_reserved = [&](NodeId node) {
     const std::vector<Reservation>& reservations = state.sched_node(node).reservations;
     return std::any_of(reservations.begin(), reservations.end(),
                        [&](const Reservation& b) { return b.name == reservation->name(); });
   };
-  if (shape.narrowed(is_reserved)
+  if (shape_queue.shape()
+          .narrowed(is_reserved)
           .place(AssumedLoads(state.scheduler.sched_nodes(), AssumedLoads::Basis::kIdleAndRepaired), state.policy()))
     return {};
   return refusal(kNoSuchNodes,
                  fmt::format("the job does not fit on the nodes that reservation '{}' has in partition '{}'",
-                             reservation->name(), shape.components.front().partition),
+                             reservation->name(), shape_queue.first_component().partition),
                  fmt::format("it has {}: ask for less, or for a partition of those", reservation->nodes()));
 }
 
@@ -141,11 +142,11 @@ Result<const Partition*> size_job(const State& state, std::span<const NamedParti
     const Result<ShapeQueueRef> shape_queue =
         state.scheduler.shape_queue_for(queue_request_of(state, job, *named.partition));
     Status verdict = shape_queue.and_then([&](const ShapeQueueRef& fits) {
-      *job.mutable_requested() = fits->shape.components.front().size;
-      return check_fits_reservation(state, job, fits->shape);
+      *job.mutable_requested() = fits->first_component().size;
+      return check_fits_reservation(state, job, *fits);
     });
     if (verdict && (enforcement != Policy::Enforcement::kNo || !named.outright))
-      verdict = check_enforced_limits(state, job, (*shape_queue)->shape.assoc(), *named.partition);
+      verdict = check_enforced_limits(state, job, (*shape_queue)->assoc(), *named.partition);
     if (!verdict && named.outright && enforcement == Policy::Enforcement::kAll) return fail(verdict.error());
     if (!verdict && first_refusal) first_refusal = verdict;
     if (verdict && first == nullptr) {
@@ -228,7 +229,7 @@ Failed refusal_by_all(const std::string& list, std::vector<Error> refusals) {
 bool rounds_share_up_to_a_card(const State& state, const pb::JobRecord& job, const Partition& partition) {
   if (!job.spec().resources().has_gpu_memory_mb()) return false;
   const Result<ShapeQueueRef> shape_queue = state.scheduler.shape_queue_for(queue_request_of(state, job, partition));
-  return shape_queue && (*shape_queue)->shape.components.front().want.gpus != 0;
+  return shape_queue && (*shape_queue)->first_component().want.gpus != 0;
 }
 
 // Of those that a pattern matches, only the ones that would admit the job if it named them alone.

@@ -75,6 +75,8 @@ class Job {
   const std::string& packed() const { return packed_; }
 
   // These leave it packed.
+  // If this is false, the text is nowhere in the record. It is far cheaper than a glance.
+  bool may_mention(std::string_view text) const { return record_ || packed_.find(text) != std::string::npos; }
   JobId id() const { return id_; }
   uid_t uid() const { return uid_; }
   pb::JobState state() const { return record_ ? record_->state() : packed_state_; }

@@ -324,11 +324,20 @@ void act_on_ids(State& state, const Call& call, const QueueFilter& others, pb::A
   }
 }
 
-// A filter without ids picks only among the jobs that the caller may act on.
-Result<std::vector<Job*>> jobs_matching(State& state, const Call& call) {
-  const pb::JobFilter& filter = call.request.act_on_jobs().filter();
-  const QueueFilter others(filter);
+// The jobs that a filter without ids picks, in the order of their ids.
+struct Matches {
   std::vector<Job*> jobs;
+  std::optional<JobId> last_looked_at;  // This is set if the lower ids have yet to be looked at.
+};
+
+// A filter without ids picks only among the jobs that the caller may act on. Cancelling a long queue takes several
+// turns. It begins with the latest jobs, so that none starts because one that it waited for has gone.
+Result<Matches> jobs_matching(State& state, const Call& call) {
+  constexpr std::size_t kMostLookedAtInTurn = 10'000;
+  constexpr std::size_t kMostCancelledInTurn = 1000;
+  const pb::ActOnJobs& request = call.request.act_on_jobs();
+  const pb::JobFilter& filter = request.filter();
+  const QueueFilter others(filter);
   const bool administrator = is_operator(state, call.caller);
   const auto& users = filter.uids();
   const bool names_others =
@@ -338,21 +347,32 @@ Result<std::vector<Job*>> jobs_matching(State& state, const Call& call) {
   const auto coordinates = [&](const pb::JobRecord& record) {
     return state.assoc_table.coordinates(call.caller.user, record.spec().account());
   };
-  for (auto& [id, job] : state.jobs) {
-    if (job.finished()) continue;
+  const bool passes_over_pending = request.action() == pb::ActOnJobs::SIGNAL && request.signal() != SIGKILL &&
+                                   !names_others && !request.must_match();
+  Matches matches;
+  std::size_t looked_at = 0;
+  auto next = call.earlier != nullptr ? state.jobs.lower_bound(*call.earlier->last_looked_at) : state.jobs.end();
+  while (next != state.jobs.begin() && !matches.last_looked_at) {
+    Job& job = (--next)->second;
     const bool own = administrator || job.uid() == call.caller.uid;
-    if ((own || may_coordinate) && others.admits(job) && (own || job.glance(coordinates))) jobs.push_back(&job);
+    if (job.finished() || !(own || may_coordinate) || (job.pending() && passes_over_pending)) continue;
+    if (others.admits(job) && (own || job.glance(coordinates))) matches.jobs.push_back(&job);
+    const bool is_spent = ++looked_at == kMostLookedAtInTurn || matches.jobs.size() == kMostCancelledInTurn;
+    if (is_spent && request.action() == pb::ActOnJobs::CANCEL) matches.last_looked_at = job.id();
   }
-  if (names_others && jobs.empty()) return denied("the jobs belong to another user");
-  if (jobs.empty() && call.request.act_on_jobs().must_match()) return unknown_job();
-  return jobs;
+  std::reverse(matches.jobs.begin(), matches.jobs.end());
+  if (matches.last_looked_at || !matches.jobs.empty() || (call.earlier != nullptr && call.earlier->has_matched))
+    return matches;
+  if (names_others) return denied("the jobs belong to another user");
+  if (request.must_match()) return unknown_job();
+  return matches;
 }
 
 }  // namespace
 
 std::vector<Job*> jobs_to_act_on(State& state, const Call& call) {
   const pb::JobFilter& filter = call.request.act_on_jobs().filter();
-  if (filter.jobs().empty()) return jobs_matching(state, call).value_or(std::vector<Job*>{});
+  if (filter.jobs().empty()) return jobs_matching(state, call).value_or(Matches{}).jobs;
   const QueueFilter others(filter);
   std::map<JobId, Job*> named;
   for (const pb::JobSelector& selector : filter.jobs()) {
@@ -376,14 +396,21 @@ Answer act_on_jobs(State& state, const Call& call) {
     act_on_ids(state, call, QueueFilter(filter), acted);
     return reply;
   }
-  for (Job* job : SPUR_TRY(jobs_matching(state, call))) {
+  if (call.earlier != nullptr) acted = call.earlier->acted;
+  const Matches matches = SPUR_TRY(jobs_matching(state, call));
+  for (Job* job : matches.jobs) {
     const Status outcome = JobAction(state, call).apply(*job, std::nullopt);
     if (outcome || outcome.error().code == Errc::kFinished || outcome.error().code == Errc::kBusy) continue;
     pb::JobSelector selector;
     selector.set_job(job->record().id());
     add_refusal(acted, selector, outcome.error());
   }
-  return reply;
+  if (!matches.last_looked_at) return reply;
+  Effects::Unfinished& rest = put_off(state, call);
+  rest.last_looked_at = matches.last_looked_at;
+  rest.has_matched = !matches.jobs.empty() || (call.earlier != nullptr && call.earlier->has_matched);
+  rest.acted = std::move(acted);
+  return std::nullopt;
 }
 
 }  // namespace spur

@@ -81,7 +81,8 @@ std::string_view pending_reason(const State& state, const Job& job) {
     if (const std::optional<Reason> obstacle = first_obstacle(state, component->record()))
       return reason_name(*obstacle);
   }
-  return reason_name(Reason::kBadConstraints);
+  // Otherwise the job is in the backlog.
+  return reason_name(state.shut_out.contains(leader) ? Reason::kBadConstraints : Reason::kNone);
 }
 
 }  // namespace spur

@@ -16,12 +16,15 @@
 namespace spur {
 namespace {
 
-// The list is empty if there is any obstacle but an array's throttle, which the scheduler's queue keeps to by itself.
-std::vector<ShapeQueueRef> shape_queues_of_components(const State& state, const std::vector<Job*>& components) {
-  for (const Job* component : components) {
+// An array's throttle does not count, because the scheduler's queue keeps to that by itself.
+bool has_own_obstacle(const State& state, const std::vector<Job*>& components) {
+  return std::any_of(components.begin(), components.end(), [&](const Job* component) {
     const std::vector<Reason> obstacles = own_obstacles(state, component->record());
-    if (!obstacles.empty() && obstacles.front() != Reason::kJobArrayTaskLimit) return {};
-  }
+    return !obstacles.empty() && obstacles.front() != Reason::kJobArrayTaskLimit;
+  });
+}
+
+std::vector<ShapeQueueRef> shape_queues_of_components(const State& state, const std::vector<Job*>& components) {
   if (components.size() == 1) return shape_queues_of(state, components.front()->record());
   std::vector<const pb::JobRecord*> records;
   records.reserve(components.size());
@@ -33,7 +36,7 @@ std::vector<ShapeQueueRef> shape_queues_of_components(const State& state, const 
 void enqueue(State& state, const pb::JobRecord& job, std::vector<ShapeQueueRef> shape_queues) {
   const pb::ArrayPlace& array = job.array();
   Queue::Entry entry{.rank = {.since = aged_since(state, job),
-                              .submission = JobId{job.has_array() ? array.job() : job.id()},
+                              .submission = submission_of(job),
                               .task = array.waiting().empty() ? array.task() : array.waiting(0).first(),
                               .job = JobId{job.id()}},
                      .tasks = jobs_in(job),
@@ -87,7 +90,13 @@ void review(State& state, Job& job) {
 
   const std::vector<Job*> components = state.components(job);
   const Job& leader = *components.front();
+  state.shut_out.erase(leader.id());
+  if (has_own_obstacle(state, components)) return state.scheduler.dequeue(leader.id());
   std::vector<ShapeQueueRef> shape_queues = shape_queues_of_components(state, components);
+  // A job with components or with several reservations has too many choices to count.
+  const bool has_every_choice = components.size() == 1 && leader.spec().reservation_choices().empty() &&
+                                shape_queues.size() == partitions_open_to(leader.record()).size();
+  if (!has_every_choice || shape_queues.empty()) state.shut_out.insert(leader.id());
   if (shape_queues.empty()) {
     state.scheduler.dequeue(leader.id());
   } else {

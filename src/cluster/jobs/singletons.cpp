@@ -8,7 +8,7 @@ namespace spur {
 namespace {
 
 Namesakes::Member member_of(const pb::JobRecord& job) {
-  return {.submission = JobId{job.has_array() ? job.array().job() : job.id()}, .job = JobId{job.id()}};
+  return {.submission = submission_of(job), .job = JobId{job.id()}};
 }
 
 bool waits_as_singleton(const pb::JobRecord& job) {

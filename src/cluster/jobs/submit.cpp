@@ -118,10 +118,10 @@ Result<ShapeQueueRef> shape_queue_of(const State& state, const std::vector<pb::J
 
 Answer forecast_start(const State& state, const std::vector<pb::JobRecord>& records, const pb::Submitted& begun) {
   ShapeQueueRef shape_queue = SPUR_TRY(shape_queue_of(state, records));
-  std::optional<Slot> slot = state.scheduler.forecast(shape_queue->shape, state.now);
+  std::optional<Slot> slot = state.scheduler.forecast(shape_queue->shape(), state.now);
   for (const ShapeQueueRef& other :
        records.size() == 1 ? shape_queues_of(state, records.front()) : std::vector<ShapeQueueRef>{}) {
-    std::optional<Slot> sooner = state.scheduler.forecast(other->shape, state.now);
+    std::optional<Slot> sooner = state.scheduler.forecast(other->shape(), state.now);
     if (!sooner || (slot && slot->start <= sooner->start)) continue;
     slot = std::move(sooner);
     shape_queue = other;
@@ -134,7 +134,7 @@ Answer forecast_start(const State& state, const std::vector<pb::JobRecord>& reco
   pb::JobInfo& forecast = *reply.mutable_submitted()->mutable_forecast();
   forecast.set_expected_start(std::max(to_epoch(slot->start), records.front().spec().begin_time()));
   pb::JobRecord& record = *forecast.mutable_record() = records.front();
-  record.set_partition(shape_queue->shape.components.front().partition);
+  record.set_partition(shape_queue->first_component().partition);
   for (const Placed& placed : slot->allocation.front()) *record.add_nodes() = placed.node_alloc.share;
   return reply;
 }

@@ -189,6 +189,16 @@ bool is_expected(const State& state, const Node& node) {
          (node.record.has_survey() || !is_dynamic(node));
 }
 
+void take_survey(State& state, NodeId id, const pb::Survey& survey) {
+  Node& node = state.node(id);
+  if (survey.SerializeAsString() != node.record.survey().SerializeAsString()) {
+    *node.record.mutable_survey() = survey;
+    node_changed(state, id);
+  }
+  welcome(state, id, *node.link);
+  stop_awaiting_survey(state, id);
+}
+
 void register_node(State& state, const AgentLink& link, const pb::Register& hello) {
   const Result<NodeId> id = identify(state, link, hello);
   if (!id) {
@@ -233,6 +243,8 @@ void handle_agent_message(State& state, const AgentLink& link, const pb::FromAge
     state.send(link.id).mutable_heartbeat();
   } else if (message.has_report()) {
     take_report(state, known->second, message.report());
+  } else if (message.has_survey()) {
+    take_survey(state, known->second, message.survey());
   } else if (message.has_condition()) {
     take_condition(state, known->second, message.condition());
   } else if (message.has_roll_call()) {
@@ -246,6 +258,7 @@ void unlink_node(State& state, LinkId link) {
   const auto known = state.links.extract(link);
   if (!known) return;
   state.node(known.mapped()).link.reset();
+  stop_awaiting_survey(state, known.mapped());
   state.note(log::Level::kInfo, "lost the link to node {}", state.sched_node(known.mapped()).name);
   refresh_service(state, known.mapped());
 }

@@ -106,6 +106,33 @@ bool add_nodes_named(const State& state, const std::string& name, std::set<NodeI
   return true;
 }
 
+void fit_to_definition(const State& state, const NodeDefinition& definition, pb::NodeRecord& record) {
+  record.set_name(definition.name);
+  record.clear_dynamic();
+  record.clear_definition();
+  // The node's own gres.conf may have changed together with slurm.conf, so it is judged when its agent reports it.
+  if (record.survey().has_gres_conf() && !resolve_hardware(state.site, &definition, &record.survey())) {
+    record.mutable_survey()->clear_gres();
+    record.mutable_survey()->set_has_gres_conf(false);
+  }
+}
+
+// A cloud's node is off until it has been heard from. Any other takes the State of its line.
+void take_defined_state(State& state, Node& node) {
+  if (is_cloud(node) && !node.record.has_survey() && !node.record.has_power())
+    node.record.mutable_power()->set_state(pb::Power::POWERED_DOWN);
+  if (is_dynamic(node) || is_cloud(node) || node.definition->state == NodeDefinition::State::kUnknown) return;
+  const NodeDefinition& definition = *node.definition;
+  if (definition.state == NodeDefinition::State::kDown) node.record.set_down(true);
+  if (definition.state == NodeDefinition::State::kDrain) node.record.set_drained(true);
+  set_outage(state, node, definition.reason.empty() ? "set in slurm.conf" : definition.reason, state.identity.uid);
+}
+
+void add_defined_node(State& state, pb::NodeRecord record, const NodeDefinition& definition) {
+  fit_to_definition(state, definition, record);
+  add_node(state, std::move(record), &definition);
+}
+
 // The file's partitions, less those that scontrol has deleted or made anew, and then those that it has made.
 std::vector<pb::Partition> partitions_before_changes(const State& state) {
   std::vector<pb::Partition> partitions = state.site.partitions;
@@ -123,25 +150,40 @@ std::vector<pb::Partition> partitions_before_changes(const State& state) {
 
 }  // namespace
 
+void define_nodes_again(State& state) {
+  for (Node& node : state.nodes) node.definition = node.own_definition.get();
+  for (const NodeDefinition& definition : state.site.nodes) {
+    const std::optional<NodeId> id = state.find_node(definition.name);
+    if (!id) {
+      add_defined_node(state, {}, definition);
+      continue;
+    }
+    Node& node = state.node(*id);
+    node.definition = &definition;
+    node.own_definition.reset();
+    // What scontrol has laid over the file goes. A node that is out of service stays so.
+    pb::NodeRecord& record = node.record;
+    const bool is_altered = record.dynamic() || record.has_features() || record.has_weight() || record.has_topology();
+    record.clear_features();
+    record.clear_weight();
+    record.clear_topology();
+    fit_to_definition(state, definition, record);
+    take_defined_state(state, node);
+    if (is_altered) node_changed(state, *id);
+  }
+  for (const auto& [name, id] : state.node_ids) {
+    describe_node(state, id);
+    watch_node(state, id);
+    refresh_service(state, id);
+  }
+}
+
 void load_nodes(State& state, pb::Records& stored) {
   std::map<std::string, pb::NodeRecord> records;
   for (pb::NodeRecord& record : *stored.mutable_nodes()) records[record.name()].Swap(&record);
   for (const NodeDefinition& definition : state.site.nodes) {
-    pb::NodeRecord record = std::move(records[definition.name]);
+    add_defined_node(state, std::move(records[definition.name]), definition);
     records.erase(definition.name);
-    record.set_name(definition.name);
-    record.clear_dynamic();
-    record.clear_definition();
-    // The node's own gres.conf may have changed together with slurm.conf, so it is judged when its agent reports it.
-    if (record.survey().has_gres_conf() && !resolve_hardware(state.site, &definition, &record.survey())) {
-      record.mutable_survey()->clear_gres();
-      record.mutable_survey()->set_has_gres_conf(false);
-    }
-    Node& node = state.node(add_node(state, std::move(record), &definition));
-    if (definition.state == NodeDefinition::State::kUnknown || is_cloud(node)) continue;
-    if (definition.state == NodeDefinition::State::kDown) node.record.set_down(true);
-    if (definition.state == NodeDefinition::State::kDrain) node.record.set_drained(true);
-    set_outage(state, node, definition.reason.empty() ? "set in slurm.conf" : definition.reason, state.identity.uid);
   }
   for (auto& [name, record] : records) {
     if (record.dynamic() || state.site.nodes.empty()) add_node(state, std::move(record), nullptr);
@@ -160,8 +202,7 @@ NodeId add_node(State& state, pb::NodeRecord record, const NodeDefinition* defin
   state.node_ids.emplace(record.name(), id);
   *place = {.record = std::move(record), .definition = definition, .heard_at = state.now};
   if (definition == nullptr) redefine_node(state, *place);
-  if (is_cloud(*place) && !place->record.has_survey() && !place->record.has_power())
-    place->record.mutable_power()->set_state(pb::Power::POWERED_DOWN);
+  take_defined_state(state, *place);
   describe_node(state, id);
   state.layout_changed = true;
   return id;
@@ -314,7 +355,7 @@ void load_partitions(State& state) {
 }
 
 void refresh_layout(State& state) {
-  if (!std::exchange(state.layout_changed, false)) return;
+  state.layout_changed = false;
   state.nodes_by_name.clear();
   state.features.clear();
   state.gres_names = {std::string(kGpu), std::string(kShard)};
@@ -329,11 +370,6 @@ void refresh_layout(State& state) {
             [&](NodeId a, NodeId b) { return host_before(state.sched_node(a).name, state.sched_node(b).name); });
   for (Partition& partition : state.partitions) partition.nodes = members_of(state, partition.record);
   tell_reservations(state);
-
-  state.scheduler.clear_queue();
-  for (const auto& [id, job] : state.jobs) {
-    if (job.pending()) state.review_later(id);
-  }
 }
 
 }  // namespace spur

@@ -12,6 +12,8 @@ namespace spur {
 
 // At a start: those that slurm.conf defines, and the dynamic ones among those that are stored.
 void load_nodes(State& state, pb::Records& stored);
+// Call this after the site has changed, and the nodes that it drops have been removed.
+void define_nodes_again(State& state);
 // Without a definition it is dynamic, and its record says what it has.
 NodeId add_node(State& state, pb::NodeRecord record, const NodeDefinition* definition);
 // For one with neither jobs nor a link. Its id is left vacant, with no name, until another node is added.

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cluster/accounting/scheduler_rules.hpp"
 #include "cluster/nodes/nodes.hpp"
 #include "cluster/requests.hpp"
 #include "config/partition_keys.hpp"
@@ -94,7 +95,8 @@ Status check_partition_unused(const State& state, const std::string& name) {
   for (const auto& [id, job] : state.jobs) {
     // One that has been cancelled may take a moment to go, which is no reason to wait.
     const bool is_over = job.ended() && job.state() != pb::JOB_REQUEUED;
-    if (!is_over && job.glance(names_it)) return in_use(fmt::format("job {} names it", number(id)));
+    if (!is_over && job.may_mention(name) && job.glance(names_it))
+      return in_use(fmt::format("job {} names it", number(id)));
   }
   for (const auto& [reservation_name, reservation] : state.reservations) {
     if (reservation.partition() == name) return in_use(fmt::format("the reservation '{}' names it", reservation_name));
@@ -118,6 +120,7 @@ Answer update_partition(State& state, const Call& call) {
   const pb::UpdatePartition& request = call.request.update_partition();
   const std::string& name = request.name();
   const Partition* partition = state.find_partition(name);
+  const std::string qos = partition != nullptr ? partition->record.qos() : "";
   if (request.edit() == pb::EDIT_CREATE) {
     if (partition != nullptr) return bad_partition_name(fmt::format("there already is a partition '{}'", name));
     SPUR_CHECK(create_partition(state, request));
@@ -130,6 +133,9 @@ Answer update_partition(State& state, const Call& call) {
   }
   state.note(log::Level::kInfo, "partition {} was changed by uid {}", name, call.caller.uid);
   load_partitions(state);
+  refresh_partition(state, name);
+  // Even a job that is held counts against the QOS of its partition.
+  if (request.edit() == pb::EDIT_UPDATE && state.find_partition(name)->record.qos() != qos) refresh_all_jobs(state);
   return pb::Reply{};
 }
 

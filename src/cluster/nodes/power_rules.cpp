@@ -72,7 +72,7 @@ void refresh_power_rules(State& state) {
   const PowerRules& rules = state.policy().power;
   saving.exceptions = rules.exceptions;
   for (const pb::Setting& setting : saving.changes.settings()) std::ignore = set_exception(saving.exceptions, setting);
-  if (rules.resume_program.empty() && rules.reboot_command.empty()) return;
+  if (rules.resume_program.empty() && rules.reboot_command.empty()) return saving.rules.clear();
 
   saving.rules.assign(state.nodes.size(), {});
   const std::vector<std::string> excepted = split_list(saving.exceptions.partitions);

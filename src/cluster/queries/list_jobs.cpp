@@ -18,7 +18,7 @@ namespace {
 // Small enough that nobody waits long behind one, and that the controller's memory does not swell with the queue.
 constexpr int kPageRows = 500;
 constexpr std::size_t kPageBytes = 4U << 20U;
-constexpr std::size_t kPageJobsLookedAt = 50'000;
+constexpr std::size_t kPageJobsLookedAt = 10'000;
 
 class JobPage {
  public:

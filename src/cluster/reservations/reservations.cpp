@@ -145,7 +145,7 @@ void tend_reservation(State& state, const std::string& name) {
     }
     reservation.clear_overrun_end();
   }
-  // The partitions' nodes are not known while the layout is stale. Its refresh brings us here again.
+  // The nodes' partitions and reservations are not known until the scheduler has been told, which brings us here again.
   if (!state.scheduler_is_behind()) follow_nodes(state, reservation);
   if (reservation.SerializeAsString() != before) keep_reservation(state, reservation);
   state.remind(Chore::kReservations, next_concern(state, reservation));

@@ -19,6 +19,8 @@ class HookRunner {
       : loop_(loop), hooks_(std::move(hooks)), on_prolog_(std::move(on_prolog)), may_start_(std::move(may_start)) {}
 
   void run(Effects::Hook hook);
+  // The hooks that are running go on as they are.
+  void follow(pb::Hooks hooks) { hooks_ = std::move(hooks); }
 
  private:
   void start_next();

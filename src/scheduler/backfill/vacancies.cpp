@@ -11,14 +11,13 @@ std::uint32_t whole_minutes(Duration length) {
 
 }  // namespace
 
-Extent extent_of(const Shape& shape) {
-  const Demand& demand = shape.components.front().demand;
+Extent extent_of(const Demand& demand, Duration shortest_run) {
   const Room need = need_of(demand);
   const std::uint64_t tasks = demand.tasks.value_or(0);
   const std::uint64_t gpus = demand.total_gpus + tasks * demand.gpus_per_task;
   const std::uint64_t cpus = need.cpus == 0 ? 0 : demand.cpus_for(tasks, gpus);
-  const Period run = shape.shortest_run({});
-  return {{need.gpus, need.nodes, need.cpus, whole_minutes(run.until - run.from), need.memory_mb, need.shards,
+
+  return {{need.gpus, need.nodes, need.cpus, whole_minutes(shortest_run), need.memory_mb, need.shards,
            need.gpu_memory_mb, demand.min_nodes, saturated(gpus), saturated(cpus)}};
 }
 

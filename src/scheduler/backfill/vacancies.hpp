@@ -19,7 +19,7 @@ struct Extent {
   auto operator<=>(const Extent&) const = default;
 };
 
-Extent extent_of(const Shape& shape);
+Extent extent_of(const Demand& demand, Duration shortest_run);
 
 // Jobs for which the vacancies are the same.
 struct BackfillGroup {

@@ -86,47 +86,59 @@ std::string limit_in_words(const pb::Limit& limit) {
   }
 }
 
-LimitViolation violation_of(const AssocLimits::Rule& rule, double total) {
+std::string owner_in_words(const AssocLimits::Rule& rule, const AssocTable& assoc_table) {
+  if (!rule.qos.empty()) return fmt::format("QOS '{}'", rule.qos);
+  const pb::Association* owner = assoc_table.association(rule.association);
+  if (owner == nullptr) return "an account";
+  if (owner->user().empty()) return fmt::format("account '{}'", owner->account());
+  return fmt::format("the association of {} with '{}'", owner->user(), owner->account());
+}
+
+}  // namespace
+
+LimitViolation AssocLimits::violation_of(const Rule& rule, double total) const {
   const pb::Limit& limit = rule.limit;
   const char* bound = limit.scope() == pb::Limit::JOB_MINIMUM ? "requires" : "allows";
   const std::string amount = std::isinf(total) ? "no limit" : std::to_string(std::llround(std::ceil(total)));
   return {.reason = limit_reason(limit, !rule.qos.empty()),
-          .cause = fmt::format("{} {} {}, and this comes to {}", rule.owner, bound, limit_in_words(limit), amount),
+          .cause = fmt::format("{} {} {}, and this comes to {}", owner_in_words(rule, assoc_table_), bound,
+                               limit_in_words(limit), amount),
           .tres = limit.tres()};
 }
-
-}  // namespace
 
 void AssocLimits::clear() {
   limit_sets_.clear();
   groups_.clear();
 }
 
-const AssocLimits::LimitSet& AssocLimits::limit_set_for(const JobAssoc& assoc) const {
+const AssocLimits::LimitSetRef& AssocLimits::shared_limit_set_for(const JobAssoc& assoc) const {
   if (!accounting_.limits) return no_rules_;
-  const auto [entry, is_new] =
-      limit_sets_.try_emplace({assoc.user, assoc.association, assoc.account, assoc.qos, assoc.partition_qos});
-  if (is_new) entry->second = make_limit_set(entry->first);
+  const auto key = std::tie(assoc.user, assoc.association, assoc.account, assoc.qos, assoc.partition_qos);
+  auto entry = limit_sets_.find(key);
+  if (entry == limit_sets_.end()) entry = limit_sets_.try_emplace(key).first;
+  if (!entry->second) entry->second = std::make_shared<LimitSet>(make_limit_set(assoc));
   return entry->second;
 }
 
-void AssocLimits::renew_limit_sets(uid_t user) {
-  for (auto next = limit_sets_.lower_bound({user, 0, "", "", ""});
+void AssocLimits::retire_limit_sets(uid_t user) {
+  for (auto next = limit_sets_.lower_bound(LimitSetKey{user, 0, "", "", ""});
        next != limit_sets_.end() && std::get<0>(next->first) == user; ++next)
-    next->second = make_limit_set(next->first);
+    next->second.reset();
 }
 
-std::set<uid_t> AssocLimits::users_of(const std::set<std::uint32_t>& associations) const {
+std::set<uid_t> AssocLimits::users_of(const std::set<std::uint32_t>& associations,
+                                      const std::set<std::string>& qos) const {
   std::set<uid_t> users;
   for (const auto& [key, limit_set] : limit_sets_) {
-    if (std::get<1>(key) != 0 && associations.contains(std::get<1>(key))) users.insert(std::get<0>(key));
+    const auto& [user, association, account, own_qos, partition_qos] = key;
+    if ((association != 0 && associations.contains(association)) || qos.contains(own_qos) ||
+        qos.contains(partition_qos))
+      users.insert(users.end(), user);
   }
   return users;
 }
 
-AssocLimits::LimitSet AssocLimits::make_limit_set(const LimitSetKey& key) const {
-  JobAssoc assoc;
-  std::tie(assoc.user, assoc.association, assoc.account, assoc.qos, assoc.partition_qos) = key;
+AssocLimits::LimitSet AssocLimits::make_limit_set(const JobAssoc& assoc) const {
   LimitSet limit_set;
   const pb::Qos* own = assoc_table_.qos(assoc.qos);
   const bool own_first = own != nullptr && (own->flags() & pb::Qos::OVER_PARTITION_QOS) != 0;
@@ -143,20 +155,16 @@ void AssocLimits::add_qos_rules(LimitSet& limit_set, const JobAssoc& assoc, cons
     std::string which;
     if (limit.scope() == pb::Limit::USER) which = std::to_string(assoc.user);
     if (limit.scope() == pb::Limit::ACCOUNT) which = assoc.account;
-    add_rule(limit_set, {.limit = limit, .qos = name, .owner = fmt::format("QOS '{}'", name)},
-             {limit.scope(), name, which});
+    add_rule(limit_set, {.limit = limit, .qos = name}, {limit.scope(), name, which});
   }
 }
 
 void AssocLimits::add_association_rules(LimitSet& limit_set, const JobAssoc& assoc) const {
   for (const pb::Association* link = assoc_table_.in_force(assoc.association); link != nullptr;
        link = assoc_table_.association(link->parent())) {
-    const std::string owner = link->user().empty()
-                                  ? fmt::format("account '{}'", link->account())
-                                  : fmt::format("the association of {} with '{}'", link->user(), link->account());
     for (const pb::Limit& limit : link->limits()) {
       if (link->id() != assoc.association && limit.scope() != pb::Limit::GROUP) continue;
-      add_rule(limit_set, {.limit = limit, .association = link->id(), .owner = owner},
+      add_rule(limit_set, {.limit = limit, .association = link->id()},
                {pb::Limit::GROUP, "", std::to_string(link->id())});
     }
   }

@@ -45,7 +45,7 @@ class AssocLimits {
     pb::Limit limit;
     std::string qos;  // Whose it is: this QOS's, or else
     std::uint32_t association = 0;
-    std::string owner;  // In words.
+
     const Group* group = nullptr;
   };
   // The limits that hold for all jobs with the same user, association and QOS.
@@ -57,14 +57,18 @@ class AssocLimits {
   AssocLimits(const AccountingRules& rules, const AssocTable& assoc_table, const UsageTable& usage_table)
       : accounting_(rules), assoc_table_(assoc_table), usage_table_(usage_table) {}
 
-  // Call this after the association table has changed. Every job must then be counted again.
+  using LimitSetRef = std::shared_ptr<const LimitSet>;
+
+  // Nothing may be counted at the time.
   void clear();
-  // This does the same for one user, none of whose jobs may be counted at the time.
-  void renew_limit_sets(uid_t user);
-  // These are the users whose jobs have been in any of the associations.
-  std::set<uid_t> users_of(const std::set<std::uint32_t>& associations) const;
-  // It holds until clear(), and is empty unless limits are enforced.
-  const LimitSet& limit_set_for(const JobAssoc& assoc) const;
+  // The user's limit sets are made anew when they are next needed. What has been counted in the old ones stays in their
+  // groups until it is taken out through them.
+  void retire_limit_sets(uid_t user);
+  // These are the users whose jobs have been in any of the associations, or under any of the QOS.
+  std::set<uid_t> users_of(const std::set<std::uint32_t>& associations, const std::set<std::string>& qos) const;
+  // It is empty unless limits are enforced.
+  const LimitSetRef& shared_limit_set_for(const JobAssoc& assoc) const;
+  const LimitSet& limit_set_for(const JobAssoc& assoc) const { return *shared_limit_set_for(assoc); }
 
   static void count_submitted(const LimitSet& limit_set, std::int64_t change);
   static void count_running(const LimitSet& limit_set, const TresCharge& charge, std::int64_t change);
@@ -86,10 +90,11 @@ class AssocLimits {
   using GroupKey = std::tuple<pb::Limit::Scope, std::string, std::string>;  // The QOS, if any, and which of its kind.
   using LimitSetKey = std::tuple<uid_t, std::uint32_t, std::string, std::string, std::string>;
 
-  LimitSet make_limit_set(const LimitSetKey& key) const;
+  LimitSet make_limit_set(const JobAssoc& assoc) const;
   void add_qos_rules(LimitSet& limit_set, const JobAssoc& assoc, const std::string& name) const;
   void add_association_rules(LimitSet& limit_set, const JobAssoc& assoc) const;
   void add_rule(LimitSet& limit_set, Rule rule, const GroupKey& key) const;
+  LimitViolation violation_of(const Rule& rule, double total) const;
   double spent_minutes(const Rule& rule) const;
   double total_with(const Rule& rule, const TresCharge& charge) const;
 
@@ -98,8 +103,8 @@ class AssocLimits {
   const UsageTable& usage_table_;
   // Both gain their entries when those are first asked for.
   mutable std::map<GroupKey, Group> groups_;
-  mutable std::map<LimitSetKey, LimitSet> limit_sets_;
-  LimitSet no_rules_;
+  mutable std::map<LimitSetKey, LimitSetRef, std::less<>> limit_sets_;  // A retired one is null.
+  LimitSetRef no_rules_ = std::make_shared<LimitSet>();
 };
 
 // A violation in figures, for whoever asks why a job waits.

@@ -8,7 +8,8 @@
 
 namespace spur {
 
-LicensePool::LicensePool(const std::map<std::string, std::uint64_t>& licenses) {
+void LicensePool::set_totals(const std::map<std::string, std::uint64_t>& licenses) {
+  totals_.clear();
   for (const auto& [name, count] : licenses) totals_[std::string(kLicensePrefix) + to_lower(name)] += count;
 }
 

@@ -14,7 +14,8 @@ namespace spur {
 
 class LicensePool {
  public:
-  explicit LicensePool(const std::map<std::string, std::uint64_t>& licenses);
+  explicit LicensePool(const std::map<std::string, std::uint64_t>& licenses) { set_totals(licenses); }
+  void set_totals(const std::map<std::string, std::uint64_t>& licenses);
   bool empty() const { return totals_.empty(); }
 
   // Every job must then be counted again.

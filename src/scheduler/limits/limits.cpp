@@ -4,18 +4,23 @@
 
 namespace spur {
 
-void Limits::reset(const std::vector<Reservation>& reservations) {
+bool Limits::follow_policy() {
+  SPUR_ASSERT(promised_.empty());
+  ++version_;
+  const bool was_in_use = in_use();
+  licenses_.set_totals(policy_.licenses);
+  const bool were_enforced = std::exchange(limits_enforced_, policy_.accounting.limits);
+  if (were_enforced == limits_enforced_ && was_in_use == in_use()) return false;
   counted_.clear();
-  promised_.clear();
   assoc_limits_.clear();
   licenses_.clear();
-  set_reservations(reservations);
+  return true;
 }
 
-void Limits::reset_user(uid_t user, const std::set<JobId>& jobs) {
+void Limits::retire_limits_of(uid_t user) {
   drop_promises();
-  for (const JobId job : jobs) uncount(job);
-  assoc_limits_.renew_limit_sets(user);
+  assoc_limits_.retire_limit_sets(user);
+  ++version_;
 }
 
 void Limits::set_reservations(const std::vector<Reservation>& reservations) {
@@ -23,8 +28,8 @@ void Limits::set_reservations(const std::vector<Reservation>& reservations) {
   ++version_;
 }
 
-void Limits::count_running(const TresCharge& charge, std::int64_t change) {
-  AssocLimits::count_running(assoc_limits_.limit_set_for(charge.assoc), charge, change);
+void Limits::count_running(const AssocLimits::LimitSet& limit_set, const TresCharge& charge, std::int64_t change) {
+  AssocLimits::count_running(limit_set, charge, change);
   licenses_.count(charge, change);
 }
 
@@ -34,17 +39,17 @@ void Limits::uncount(JobId job) {
   const Counted& counted = before.mapped();
   AssocLimits::count_submitted(*counted.limit_set, -std::int64_t{counted.unfinished});
   if (!counted.running) return;
-  count_running(*counted.running, -1);
+  count_running(*counted.limit_set, *counted.running, -1);
   ++version_;
 }
 
 void Limits::count(JobId job, const JobAssoc& assoc, std::uint32_t unfinished, std::optional<TresCharge> running) {
   uncount(job);
   if ((unfinished == 0 && !running) || !concerns(assoc)) return;
-  Counted& counted = counted_[job] = {.limit_set = &assoc_limits_.limit_set_for(assoc), .unfinished = unfinished};
+  Counted& counted = counted_[job] = {.limit_set = assoc_limits_.shared_limit_set_for(assoc), .unfinished = unfinished};
   AssocLimits::count_submitted(*counted.limit_set, unfinished);
   if (!running) return;
-  count_running(*running, 1);
+  count_running(*counted.limit_set, *running, 1);
   counted.running = std::make_unique<TresCharge>(std::move(*running));
 }
 
@@ -88,11 +93,13 @@ bool Limits::adds_to(JobId job, const Excess& excess) const {
 }
 
 void Limits::promise(std::span<const TresCharge> charges) {
-  for (const TresCharge& charge : charges) count_running(promised_.emplace_back(charge), 1);
+  for (const TresCharge& charge : charges)
+    count_running(assoc_limits_.limit_set_for(charge.assoc), promised_.emplace_back(charge), 1);
 }
 
 void Limits::drop_promises() {
-  for (; !promised_.empty(); promised_.pop_back()) count_running(promised_.back(), -1);
+  for (; !promised_.empty(); promised_.pop_back())
+    count_running(assoc_limits_.limit_set_for(promised_.back().assoc), promised_.back(), -1);
 }
 
 std::optional<LimitViolation> Limits::bars_submission(std::span<const NewJob> new_jobs) const {
@@ -106,7 +113,7 @@ std::optional<LimitViolation> Limits::bars_submission(std::span<const NewJob> ne
     const AssocLimits::LimitSet& limit_set = assoc_limits_.limit_set_for(new_job.charge.assoc);
     const auto before = counted_.find(new_job.replaces);
     // A job that stays under the same limits is no newcomer, even if they have been lowered since.
-    const bool stays = before != counted_.end() && before->second.limit_set == &limit_set;
+    const bool stays = before != counted_.end() && before->second.limit_set.get() == &limit_set;
     if (before != counted_.end()) assume(*before->second.limit_set, -std::int64_t{before->second.unfinished});
     violation = assoc_limits_.bars_submission(new_job.charge, stays ? 0 : new_job.jobs);
     if (violation) break;

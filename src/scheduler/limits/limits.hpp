@@ -16,7 +16,8 @@ namespace spur {
 class Limits {
  public:
   Limits(const Policy& policy, const AssocTable& assoc_table, const UsageTable& usage_table)
-      : limits_enforced_(policy.accounting.limits),
+      : policy_(policy),
+        limits_enforced_(policy.accounting.limits),
         assoc_limits_(policy.accounting, assoc_table, usage_table),
         licenses_(policy.licenses) {}
 
@@ -26,16 +27,16 @@ class Limits {
     return !assoc.licenses.empty() || !assoc_limits_.limit_set_for(assoc).rules.empty();
   }
 
-  // Every job must then be counted again.
-  void reset(const std::vector<Reservation>& reservations);
-  // The user's limits are read anew. `jobs` are all of that user's, and must then be counted again.
-  void reset_user(uid_t user, const std::set<JobId>& jobs);
+  // Call this after the policy has changed. It returns whether it has dropped all its counts.
+  bool follow_policy();
+  // The user's limits are read anew. Each of the user's jobs counts as it did until it is counted again.
+  void retire_limits_of(uid_t user);
   void set_reservations(const std::vector<Reservation>& reservations);
   // In place of what was counted for that record, which may stand for many tasks.
   void count(JobId job, const JobAssoc& assoc, std::uint32_t unfinished, std::optional<TresCharge> running);
   // Rises whenever a job that was barred may no longer be.
   std::uint64_t version() const { return version_; }
-  void note_passing_time() { ++version_; }
+  void doubt_bars() { ++version_; }
 
   // For the components of one job.
   std::optional<LimitViolation> bars_start(std::span<const TresCharge> charges) const;
@@ -60,15 +61,16 @@ class Limits {
 
  private:
   struct Counted {
-    const AssocLimits::LimitSet* limit_set = nullptr;
+    AssocLimits::LimitSetRef limit_set;
     std::uint32_t unfinished = 0;
     std::unique_ptr<TresCharge> running;
   };
 
   void uncount(JobId job);
-  void count_running(const TresCharge& charge, std::int64_t change);
+  void count_running(const AssocLimits::LimitSet& limit_set, const TresCharge& charge, std::int64_t change);
   std::optional<LimitViolation> bars_component(const TresCharge& charge, const LicensePool& licenses) const;
 
+  const Policy& policy_;
   bool limits_enforced_;
   AssocLimits assoc_limits_;
   LicensePool licenses_;

@@ -68,6 +68,8 @@ void SchedNodes::survey(std::span<const Partition> partitions, const std::vector
   sort_into_cells();
 
   surveyed_ = true;
+  ++surveys_;
+  some_serve_one_user_ = std::any_of(begin(), end(), [](const SchedNode& it) { return it.only_user.has_value(); });
   node_indexes_ = {};
   node_sets_.clear();
   horizons_.clear();

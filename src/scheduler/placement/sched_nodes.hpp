@@ -46,6 +46,9 @@ class SchedNodes {
   void set_topologies(std::vector<std::shared_ptr<const Topology>> topologies);
   // Sorts the nodes into kinds. Node sets from before are void.
   void survey(std::span<const Partition> partitions, const std::vector<Reservation>& reservations);
+  std::uint64_t surveys() const { return surveys_; }
+  // An agent that does not run as root serves only its own user.
+  bool some_serve_one_user() const { return some_serve_one_user_; }
 
   // The first three return whether anything has changed.
   bool set_in_service(NodeId node, bool in_service);
@@ -103,6 +106,8 @@ class SchedNodes {
   std::vector<SchedNode> sched_nodes_;
   RequestMix mix_;
   bool surveyed_ = false;
+  std::uint64_t surveys_ = 1;
+  bool some_serve_one_user_ = false;
   std::vector<std::vector<NodeId>> nodes_by_kind_;
   std::array<NodeIndex, 3> node_indexes_;
   std::vector<std::shared_ptr<const Topology>> topologies_;

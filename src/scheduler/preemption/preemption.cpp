@@ -221,13 +221,13 @@ std::uint32_t PreemptOrder::find_depth(const std::string& qos) {
   return entry->second;
 }
 
-std::uint32_t PreemptOrder::depth(const Shape& shape) const {
-  const auto entry = depths_.find(shape.assoc().qos);
+std::uint32_t PreemptOrder::depth(const std::string& qos) const {
+  const auto entry = depths_.find(qos);
   return entry == depths_.end() ? 0 : entry->second;
 }
 
-bool PreemptOrder::can_preempt_any(const Shape& shape) const {
-  return by_ == PreemptionRules::By::kPartitionTier ? shape.tier > lowest_tier_ : depth(shape) != 0;
+bool PreemptOrder::can_preempt_any(const Preemptor& preemptor) const {
+  return by_ == PreemptionRules::By::kPartitionTier ? preemptor.tier > lowest_tier_ : depth(preemptor.qos) != 0;
 }
 
 bool PreemptOrder::may_preempt(const Preemptor& preemptor, const Preemptee& preemptee, Time now) const {

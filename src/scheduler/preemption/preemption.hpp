@@ -21,14 +21,14 @@ class PreemptOrder {
   void survey(std::span<const Partition> partitions);
   // The longest chain of QOS that give way to this one. Jobs are tried in this order before any other, or else a victim
   // that was requeued might take its own place back.
-  std::uint32_t depth(const Shape& shape) const;
-  bool can_preempt_any(const Shape& shape) const;
+  std::uint32_t depth(const std::string& qos) const;
+  bool can_preempt_any(const Preemptor& preemptor) const;
   bool may_preempt(const Preemptor& preemptor, const Preemptee& preemptee, Time now) const;
 
  private:
   std::uint32_t find_depth(const std::string& qos);
 
-  PreemptionRules::By by_;
+  const PreemptionRules::By& by_;
   const AssocTable& assoc_table_;
   std::uint32_t lowest_tier_ = 0;
   std::map<std::string, std::uint32_t> depths_;

@@ -31,14 +31,16 @@ Extent last_alike_misfit(Extent corner, const Vacancies& vacancies) {
 
 }  // namespace
 
-void FitIndex::add(const Place& place, const ShapeQueue& shape_queue) {
-  grids_[shape_queue.backfill_group][corner_of(shape_queue.extent)].emplace(place, shape_queue.extent);
+void FitIndex::add(ShapeQueue& shape_queue, BackfillGroup group) {
+  const auto grid = grids_.try_emplace(std::move(group)).first;
+  shape_queue.backfill_group = &grid->first;
+  grid->second[corner_of(shape_queue.extent)].insert(&shape_queue);
 }
 
-void FitIndex::remove(const Place& place, const ShapeQueue& shape_queue) {
-  const auto grid = grids_.find(shape_queue.backfill_group);
+void FitIndex::remove(const ShapeQueue& shape_queue) {
+  const auto grid = grids_.find(*shape_queue.backfill_group);
   const auto cell = grid->second.find(corner_of(shape_queue.extent));
-  cell->second.erase(place);
+  cell->second.erase(cell->second.find(&shape_queue));
   if (cell->second.empty()) grid->second.erase(cell);
   if (grid->second.empty()) grids_.erase(grid);
 }
@@ -52,8 +54,8 @@ void FitIndex::search(const Grid& grid, const Place& from, const Vacancies* vaca
     }
     const Cell& shape_queues = cell++->second;
     for (auto shape_queue = shape_queues.lower_bound(from);
-         shape_queue != shape_queues.end() && (!first || shape_queue->first < *first); ++shape_queue) {
-      if (fits(shape_queue->second)) first = shape_queue->first;
+         shape_queue != shape_queues.end() && (!first || (*shape_queue)->place < *first); ++shape_queue) {
+      if (fits((*shape_queue)->extent)) first = (*shape_queue)->place;
     }
   }
 }

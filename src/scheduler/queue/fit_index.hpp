@@ -18,15 +18,15 @@ class FitIndex {
   // Null where every shape queue is wanted.
   using VacanciesFor = std::function<const Vacancies*(const BackfillGroup&)>;
 
-  void add(const Place& place, const ShapeQueue& shape_queue);
-  void remove(const Place& place, const ShapeQueue& shape_queue);
-  void clear() { grids_.clear(); }
+  // The shape queue's place and extent must stay as they are until it is removed.
+  void add(ShapeQueue& shape_queue, BackfillGroup group);
+  void remove(const ShapeQueue& shape_queue);
 
   // At that place or after it.
   std::optional<Place> first_from(const Place& from, const VacanciesFor& vacancies_for) const;
 
  private:
-  using Cell = std::map<Place, Extent>;
+  using Cell = std::set<const ShapeQueue*, ByPlace>;
   using Grid = std::map<Extent, Cell>;
 
   static void search(const Grid& grid, const Place& from, const Vacancies* vacancies, std::optional<Place>& first);

@@ -23,25 +23,22 @@ void weigh(pb::PriorityParts::Part& part, double factor, double weight) {
   part.set_weighted(factor * weight);
 }
 
-double sum_without_age(const pb::PriorityParts& parts) {
-  double sum = parts.association().weighted() + parts.fair_share().weighted() + parts.job_size().weighted() +
-               parts.partition_part().weighted() + parts.qos().weighted();
-  for (const pb::PriorityParts::TresPart& tres : parts.tres()) sum += tres.part().weighted();
-  return sum;
-}
-
 }  // namespace
 
 Priorities::Priorities(const PriorityRules& rules, const AssocTable& assoc_table, const UsageTable& usage_table)
-    : rules_(rules.multifactor ? rules : PriorityRules{}),
-      assoc_table_(assoc_table),
-      usage_table_(usage_table),
-      weighted_(rules_.age_weight != 0 || sum_without_age(weights()) != 0) {}
+    : assoc_table_(assoc_table), usage_table_(usage_table) {
+  set_rules(rules);
+}
+
+void Priorities::set_rules(const PriorityRules& rules) {
+  rules_ = rules.multifactor ? rules : PriorityRules{};
+  weighted_ = rules_.age_weight != 0 || weighted_sum(full_factors()) != 0;
+}
 
 void Priorities::survey(std::span<const Partition> partitions, const SchedNodes& sched_nodes) {
-  if (!weighted_) return;
   capacity_.clear();
   partitions_.clear();
+  if (!weighted_) return;
   top_partition_ = top_association_ = top_qos_ = 0;
   for (const SchedNode& sched_node : sched_nodes) {
     if (!sched_node.name.empty()) add_capacity(capacity_, sched_node.hardware);
@@ -70,44 +67,64 @@ double Priorities::size_factor(const Subject& subject) const {
   return rules_.favor_small ? 1 - size : size;
 }
 
-pb::PriorityParts Priorities::parts(const Subject& subject, std::int64_t since) const {
+std::optional<Priorities::Factors> Priorities::factors_of(const Subject& subject) const {
   const JobAssoc& assoc = subject.assoc;
-  pb::PriorityParts parts;
-  parts.set_partition(subject.partition);
   const auto facts = partitions_.find(subject.partition);
-  if (facts != partitions_.end() && !assoc.priority) {
-    const pb::Association* association = assoc_table_.in_force(assoc.association);
-    const pb::Qos* qos = assoc_table_.qos(assoc.qos);
-    weigh(*parts.mutable_age(), age_factor(since), rules_.age_weight);
-    weigh(
-        *parts.mutable_association(),
-        fraction(association == nullptr ? 0 : association->priority(), top_association_, rules_.normalize_association),
-        rules_.association_weight);
-    weigh(*parts.mutable_fair_share(), usage_table_.fair_share(assoc.association), rules_.fair_share_weight);
-    weigh(*parts.mutable_job_size(), size_factor(subject), rules_.job_size_weight);
-    weigh(*parts.mutable_partition_part(), fraction(facts->second.factor, top_partition_, rules_.normalize_partition),
-          rules_.partition_weight);
-    weigh(*parts.mutable_qos(), fraction(qos == nullptr ? 0 : qos->priority(), top_qos_, rules_.normalize_qos),
-          rules_.qos_weight);
-    const TresCounts asked = rules_.tres_weights.empty() ? TresCounts{} : counts_of(subject.size);
-    for (const pb::Weight& weight : rules_.tres_weights) {
-      pb::PriorityParts::TresPart& tres = *parts.add_tres();
-      tres.set_tres(weight.tres());
-      weigh(*tres.mutable_part(),
-            fraction(amount_of(asked, weight.tres()), amount_of(facts->second.capacity, weight.tres()),
-                     rules_.normalize_tres),
-            weight.value());
-    }
+  if (facts == partitions_.end() || assoc.priority) return std::nullopt;
+  const pb::Association* association = assoc_table_.in_force(assoc.association);
+  const pb::Qos* qos = assoc_table_.qos(assoc.qos);
+  Factors factors{.association = fraction(association == nullptr ? 0 : association->priority(), top_association_,
+                                          rules_.normalize_association),
+                  .fair_share = usage_table_.fair_share(assoc.association),
+                  .job_size = size_factor(subject),
+                  .partition = fraction(facts->second.factor, top_partition_, rules_.normalize_partition),
+                  .qos = fraction(qos == nullptr ? 0 : qos->priority(), top_qos_, rules_.normalize_qos)};
+  const TresCounts asked = rules_.tres_weights.empty() ? TresCounts{} : counts_of(subject.size);
+  for (const pb::Weight& weight : rules_.tres_weights) {
+    factors.tres.push_back(fraction(amount_of(asked, weight.tres()), amount_of(facts->second.capacity, weight.tres()),
+                                    rules_.normalize_tres));
   }
-  const double base = weighted_ ? sum_without_age(parts) : kOrdinaryPriority;
-  parts.set_priority(assoc.priority.value_or(total(base + static_cast<double>(assoc.adjustment), since)));
+  return factors;
+}
+
+double Priorities::weighted_sum(const Factors& factors) const {
+  double sum = factors.association * rules_.association_weight + factors.fair_share * rules_.fair_share_weight +
+               factors.job_size * rules_.job_size_weight + factors.partition * rules_.partition_weight +
+               factors.qos * rules_.qos_weight;
+  for (std::size_t i = 0; i < factors.tres.size(); ++i) sum += factors.tres[i] * rules_.tres_weights[i].value();
+  return sum;
+}
+
+pb::PriorityParts Priorities::parts_of(const Factors& factors, double age) const {
+  pb::PriorityParts parts;
+  weigh(*parts.mutable_age(), age, rules_.age_weight);
+  weigh(*parts.mutable_association(), factors.association, rules_.association_weight);
+  weigh(*parts.mutable_fair_share(), factors.fair_share, rules_.fair_share_weight);
+  weigh(*parts.mutable_job_size(), factors.job_size, rules_.job_size_weight);
+  weigh(*parts.mutable_partition_part(), factors.partition, rules_.partition_weight);
+  weigh(*parts.mutable_qos(), factors.qos, rules_.qos_weight);
+  for (std::size_t i = 0; i < factors.tres.size(); ++i) {
+    pb::PriorityParts::TresPart& tres = *parts.add_tres();
+    tres.set_tres(rules_.tres_weights[i].tres());
+    weigh(*tres.mutable_part(), factors.tres[i], rules_.tres_weights[i].value());
+  }
   return parts;
 }
 
-double Priorities::without_age(const Subject& subject) const {
+pb::PriorityParts Priorities::parts(const Subject& subject, std::int64_t since) const {
+  const std::optional<Factors> factors = factors_of(subject);
+  pb::PriorityParts parts = factors ? parts_of(*factors, age_factor(since)) : pb::PriorityParts();
+  parts.set_partition(subject.partition);
+  parts.set_priority(subject.assoc.priority.value_or(total(without_age(subject, factors), since)));
+  return parts;
+}
+
+double Priorities::without_age(const Subject& subject) const { return without_age(subject, factors_of(subject)); }
+
+double Priorities::without_age(const Subject& subject, const std::optional<Factors>& factors) const {
   if (subject.assoc.priority) return *subject.assoc.priority;
-  const double base = weighted_ ? sum_without_age(parts(subject, 0)) : kOrdinaryPriority;
-  return base + static_cast<double>(subject.assoc.adjustment);
+  const double weighed = factors ? weighted_sum(*factors) : 0;
+  return (weighted_ ? weighed : kOrdinaryPriority) + static_cast<double>(subject.assoc.adjustment);
 }
 
 std::uint32_t Priorities::total(double without_age, std::int64_t since) const {
@@ -115,20 +132,6 @@ std::uint32_t Priorities::total(double without_age, std::int64_t since) const {
       std::clamp(without_age + rules_.age_weight * age_factor(since), 1.0, kHighestPriority));
 }
 
-pb::PriorityParts Priorities::weights() const {
-  pb::PriorityParts parts;
-  weigh(*parts.mutable_age(), 1, rules_.age_weight);
-  weigh(*parts.mutable_association(), 1, rules_.association_weight);
-  weigh(*parts.mutable_fair_share(), 1, rules_.fair_share_weight);
-  weigh(*parts.mutable_job_size(), 1, rules_.job_size_weight);
-  weigh(*parts.mutable_partition_part(), 1, rules_.partition_weight);
-  weigh(*parts.mutable_qos(), 1, rules_.qos_weight);
-  for (const pb::Weight& weight : rules_.tres_weights) {
-    pb::PriorityParts::TresPart& tres = *parts.add_tres();
-    tres.set_tres(weight.tres());
-    weigh(*tres.mutable_part(), 1, weight.value());
-  }
-  return parts;
-}
+pb::PriorityParts Priorities::weights() const { return parts_of(full_factors(), 1); }
 
 }  // namespace spur

@@ -24,6 +24,8 @@ class Priorities {
   };
 
   Priorities(const PriorityRules& rules, const AssocTable& assoc_table, const UsageTable& usage_table);
+  // Follow this up with survey().
+  void set_rules(const PriorityRules& rules);
 
   // If not, jobs go by their nice values and then in order of submission.
   bool weighted() const { return weighted_; }
@@ -47,13 +49,29 @@ class Priorities {
     TresCounts capacity;
   };
 
+  // Each is from 0 to 1, unless it is not normalized.
+  struct Factors {
+    double association = 0;
+    double fair_share = 0;
+    double job_size = 0;
+    double partition = 0;
+    double qos = 0;
+    std::vector<double> tres;  // One for each of the rules' weights.
+  };
+
+  // There are none if the job's priority was set outright, or if nothing has a weight.
+  std::optional<Factors> factors_of(const Subject& subject) const;
+  double weighted_sum(const Factors& factors) const;
+  double without_age(const Subject& subject, const std::optional<Factors>& factors) const;
+  pb::PriorityParts parts_of(const Factors& factors, double age) const;
+  Factors full_factors() const { return {1, 1, 1, 1, 1, std::vector<double>(rules_.tres_weights.size(), 1)}; }
   double age_factor(std::int64_t since) const;
   double size_factor(const Subject& subject) const;
 
   PriorityRules rules_;
   const AssocTable& assoc_table_;
   const UsageTable& usage_table_;
-  bool weighted_;
+  bool weighted_ = false;
   Time as_of_;
   TresCounts capacity_;
   std::map<std::string, PartitionFacts> partitions_;

@@ -3,81 +3,55 @@
 #include <algorithm>
 
 namespace spur {
-namespace {
 
-constexpr std::size_t kSpareQueues = 256;
-
-ShapeQueue shape_queue_of(std::string key, Shape shape, const PreemptOrder& preempt_order) {
-  const Shape::Component& first = shape.components.front();
-  ShapeQueue shape_queue{
-      .key = std::move(key),
-      .lane = shape.lane(),
-      .backfill_group = {.lane = shape.lane(),
-                         .kinds = first.eligible->kinds(),
-                         .reserved = !first.assoc.reservation.empty(),
-                         .share_cpus = first.demand.jobs_per_cpu != 1,
-                         .preemptor =
-                             preempt_order.can_preempt_any(shape) ? std::optional(shape.preemptor()) : std::nullopt},
-      .extent = extent_of(shape)};
-  shape_queue.shape = std::move(shape);
-  return shape_queue;
-}
-
-}  // namespace
-
-Result<ShapeQueueRef> Queue::shape_queue_for(const QueueRequest& request, const SchedNodes& sched_nodes,
-                                             const Policy& policy) const {
-  std::string key = request.key();
-  ShapeQueueRef shape_queue;
-  if (const auto known = shape_queues_.find(key); known != shape_queues_.end()) {
-    shape_queue = known->second;
-  } else {
-    shape_queue = std::make_shared<ShapeQueue>(
-        shape_queue_of(key, SPUR_TRY(Shape::make(request, sched_nodes, policy)), preempt_order_));
-    shape_queue->throttle = request.throttle;
-    if (shape_queues_.size() > kSpareQueues + 2 * kept_by_last_sweep_) drop_empty_shape_queues();
-    shape_queues_.emplace(std::move(key), shape_queue);
-  }
+Result<ShapeQueueRef> Queue::shape_queue_for(const QueueRequest& request) const {
+  ShapeQueueRef shape_queue = SPUR_TRY(catalog_.find(request));
   if (shape_queue->jobs.empty()) {
-    shape_queue->serial = ++shape_queues_made_;
-    shape_queue->violation_as_placed.reset();
-    price(*shape_queue);
+    shape_queue->place.shape_queue = ++shape_queues_begun_;
+    shape_queue->known.bar_as_placed = nullptr;
+    appraise(*shape_queue);
   }
   return shape_queue;
 }
 
-void Queue::drop_empty_shape_queues() const {
-  std::erase_if(shape_queues_, [](const auto& it) { return it.second->jobs.empty(); });
-  kept_by_last_sweep_ = shape_queues_.size();
+// This works out all of a shape queue's place that does not depend on its first job. It must not be listed.
+void Queue::appraise(ShapeQueue& shape_queue) const {
+  const Shape::Component& first = shape_queue.first_component();
+  shape_queue.priority = priorities_.without_age(
+      {shape_queue.assoc(), first.partition, first.size, as_limit(shape_queue.time_limit_minutes)});
+  shape_queue.place.minus_depth = -static_cast<std::int32_t>(preempt_order_.depth(shape_queue.assoc().qos));
+  shape_queue.place.unreserved = shape_queue.assoc().reservation.empty();
+  shape_queue.place.minus_tier = -std::int64_t{shape_queue.form->shape.tier};
+  const std::uint32_t shortest =
+      shape_queue.min_time_minutes != 0 ? shape_queue.min_time_minutes : shape_queue.time_limit_minutes;
+  shape_queue.extent = extent_of(first.demand, run_length(as_limit(shortest)));
+}
+
+Place Queue::place_of(const ShapeQueue& shape_queue, const Rank& rank) const {
+  Place place = shape_queue.place;
+  place.minus_priority = -std::int64_t{priorities_.total(shape_queue.priority, rank.since)};
+  place.rank = rank;
+  return place;
 }
 
 void Queue::list_head(const ShapeQueueRef& shape_queue) {
   if (shape_queue->paused) return;
-  const Place place = place_of(*shape_queue, *shape_queue->jobs.begin());
-  heads_.emplace(place, shape_queue);
-  fit_index_.add(place, *shape_queue);
+  shape_queue->place = place_of(*shape_queue, *shape_queue->jobs.begin());
+  heads_.insert(shape_queue);
+  const Shape::Component& first = shape_queue->first_component();
+  BackfillGroup group{.lane = shape_queue->lane(),
+                      .kinds = first.eligible->kinds(),
+                      .reserved = !shape_queue->place.unreserved,
+                      .share_cpus = first.demand.jobs_per_cpu != 1};
+  if (Preemptor preemptor = shape_queue->preemptor(); preempt_order_.can_preempt_any(preemptor))
+    group.preemptor = std::move(preemptor);
+  fit_index_.add(*shape_queue, std::move(group));
 }
 
-void Queue::unlist_head(const ShapeQueue& shape_queue) {
-  if (shape_queue.paused) return;
-  const Place place = place_of(shape_queue, *shape_queue.jobs.begin());
-  fit_index_.remove(place, shape_queue);
-  heads_.erase(place);
-}
-
-void Queue::price(ShapeQueue& shape_queue) const {
-  const Shape::Component& first = shape_queue.shape.components.front();
-  shape_queue.priority =
-      priorities_.without_age({first.assoc, first.partition, first.size, shape_queue.shape.time_limit});
-}
-
-Place Queue::place_of(const ShapeQueue& shape_queue, const Rank& rank) const {
-  return {.minus_depth = -std::int64_t{preempt_order_.depth(shape_queue.shape)},
-          .unreserved = shape_queue.shape.assoc().reservation.empty(),
-          .minus_tier = -std::int64_t{shape_queue.shape.tier},
-          .minus_priority = -std::int64_t{priorities_.total(shape_queue.priority, rank.since)},
-          .rank = rank,
-          .shape_queue = shape_queue.serial};
+void Queue::unlist_head(const ShapeQueueRef& shape_queue) {
+  if (shape_queue->paused) return;
+  fit_index_.remove(*shape_queue);
+  heads_.erase(heads_.find(shape_queue));
 }
 
 std::uint32_t Queue::priority_of(const Entry& entry) const {
@@ -88,14 +62,18 @@ std::uint32_t Queue::priority_of(const Entry& entry) const {
 }
 
 bool Queue::add(Entry entry) {
+  const auto known = entries_.find(entry.rank.job);
+  if (known != entries_.end() && known->second.rank == entry.rank && known->second.shape_queues == entry.shape_queues) {
+    known->second.tasks = entry.tasks;
+    return false;
+  }
   bool new_head = remove(entry.rank.job);
-  for (ShapeQueueRef& shape_queue : entry.shape_queues) {
-    shape_queue = shape_queues_.try_emplace(shape_queue->key, shape_queue).first->second;
+  for (const ShapeQueueRef& shape_queue : entry.shape_queues) {
     const bool leads = shape_queue->jobs.empty() || entry.rank < *shape_queue->jobs.begin();
-    if (leads && !shape_queue->jobs.empty()) unlist_head(*shape_queue);
+    if (leads && !shape_queue->jobs.empty()) unlist_head(shape_queue);
     if (shape_queue->jobs.empty() && shape_queue->throttle.tasks != 0)
       throttled_[shape_queue->throttle.array].push_back(shape_queue);
-    shape_queue->jobs.insert(entry.rank);
+    shape_queue->jobs.insert(shape_queue->jobs.end(), entry.rank);
     if (leads) list_head(shape_queue);
     new_head |= leads;
   }
@@ -110,7 +88,7 @@ bool Queue::remove(JobId job) {
   bool new_head = false;
   for (const ShapeQueueRef& shape_queue : entry.mapped().shape_queues) {
     const bool led = *shape_queue->jobs.begin() == entry.mapped().rank;
-    if (led) unlist_head(*shape_queue);
+    if (led) unlist_head(shape_queue);
     shape_queue->jobs.erase(entry.mapped().rank);
     if (led && !shape_queue->jobs.empty()) list_head(shape_queue);
     new_head |= led;
@@ -130,7 +108,7 @@ bool Queue::count_running_tasks(JobId array, std::size_t running) {
   bool new_head = false;
   for (const ShapeQueueRef& shape_queue : of_array->second) {
     if (shape_queue->paused == (running >= shape_queue->throttle.tasks)) continue;
-    unlist_head(*shape_queue);
+    unlist_head(shape_queue);
     shape_queue->paused = !shape_queue->paused;
     list_head(shape_queue);
     new_head = true;
@@ -138,37 +116,32 @@ bool Queue::count_running_tasks(JobId array, std::size_t running) {
   return new_head;
 }
 
-void Queue::clear() {
-  shape_queues_.clear();
-  throttled_.clear();
-  heads_.clear();
-  fit_index_.clear();
-  entries_.clear();
+void Queue::unsettle() { unsettled_ = catalog_.occupied(); }
+
+void Queue::doubt(const std::function<bool(const ShapeQueue&)>& is_affected) {
+  unsettle();
+  for (const ShapeQueueRef& shape_queue : unsettled_) shape_queue->in_doubt |= is_affected(*shape_queue);
 }
 
-void Queue::reorder() {
-  heads_.clear();
-  fit_index_.clear();
-  for (const auto& [key, shape_queue] : shape_queues_) {
-    if (shape_queue->jobs.empty()) continue;
-    price(*shape_queue);
-    list_head(shape_queue);
+std::vector<JobId> Queue::settle_one() {
+  const ShapeQueueRef shape_queue = unsettled_.back();
+  Form& form = *shape_queue->form;
+  const bool in_doubt = std::exchange(shape_queue->in_doubt, false);
+  std::vector<JobId> jobs;
+  if (!shape_queue->jobs.empty() && (in_doubt || !form.holds_for(sched_nodes_))) {
+    // One job's review makes the form again for all. If that has been tried, the others need a new form too.
+    if (!in_doubt && std::exchange(form.asked_for_in, sched_nodes_.surveys()) != sched_nodes_.surveys())
+      return {shape_queue->jobs.begin()->job};
+    for (const Rank& rank : shape_queue->jobs) jobs.push_back(rank.job);
+    return jobs;
   }
-}
-
-void Queue::follow_kinds(const SchedNodes& sched_nodes) {
-  drop_empty_shape_queues();
-  std::unordered_map<NodeSetRef, NodeSetRef> renewed;
-  for (const auto& [key, shape_queue] : shape_queues_) {
-    for (Shape::Component& component : shape_queue->shape.components) {
-      NodeSetRef& nodes = renewed[component.eligible];
-      if (!nodes) nodes = sched_nodes.node_set(component.eligible->nodes());
-      component.eligible = nodes;
-    }
-    shape_queue->backfill_group.kinds = shape_queue->shape.components.front().eligible->kinds();
-  }
-  fit_index_.clear();
-  for (const auto& [place, shape_queue] : heads_) fit_index_.add(place, *shape_queue);
+  unsettled_.pop_back();
+  if (unsettled_.empty()) unsettled_.shrink_to_fit();
+  if (shape_queue->jobs.empty()) return jobs;
+  unlist_head(shape_queue);
+  appraise(*shape_queue);
+  list_head(shape_queue);
+  return jobs;
 }
 
 const Queue::Entry* Queue::find(JobId job) const {

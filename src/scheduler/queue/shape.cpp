@@ -1,7 +1,5 @@
 #include "scheduler/queue/shape.hpp"
 
-#include <fmt/compile.h>
-
 #include <algorithm>
 #include <unordered_set>
 
@@ -110,28 +108,6 @@ Result<Shape::Component> make_component(const QueueRequest::Component& asked, co
 }
 
 }  // namespace
-
-std::string QueueRequest::key() const {
-  fmt::memory_buffer key;
-  const auto add = [&](auto format, const auto&... values) { fmt::format_to(fmt::appender(key), format, values...); };
-  add(FMT_COMPILE("{} {}"), time_limit.value_or(Minutes{0}).count(), min_time.value_or(Minutes{0}).count());
-  if (throttle.tasks != 0) add(FMT_COMPILE("%{}_{}"), number(throttle.array), throttle.tasks);
-  for (const Component& component : components) {
-    const JobAssoc& assoc = component.assoc;
-    add(FMT_COMPILE(" {} {:d} {} {} {} {}"), component.partition->record.name(), component.waits_for_switches,
-        assoc.user, assoc.association, assoc.adjustment, assoc.priority.value_or(0));
-    // The key has all that can change while the queue is kept, so a shape is never out of date.
-    const MemoryCeiling& ceiling = component.memory_ceiling;
-    if (ceiling.per_node) add(FMT_COMPILE("n{}"), *ceiling.per_node);
-    if (ceiling.per_job) add(FMT_COMPILE("j{}"), *ceiling.per_job);
-    add(FMT_COMPILE(" {:d}{:d}{:d}"), ceiling.is_shared, assoc.flexible, assoc.any_nodes);
-    const std::string resources = component.resources->SerializeAsString();
-    for (const std::string* text : {&assoc.account, &assoc.qos, &assoc.licenses, &assoc.reservation, &resources}) {
-      add(FMT_COMPILE(" {} {}"), text->size(), *text);
-    }
-  }
-  return fmt::to_string(key);
-}
 
 Result<Shape> Shape::make(const QueueRequest& request, const SchedNodes& sched_nodes, const Policy& policy) {
   Shape shape{.tier = request.components.front().partition->record.priority_tier(),

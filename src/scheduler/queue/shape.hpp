@@ -35,9 +35,6 @@ struct QueueRequest {
   std::optional<Minutes> time_limit;
   std::optional<Minutes> min_time;  // Backfill may cut the limit down to this.
   Throttle throttle;
-
-  // Equal for asks that have the same shape.
-  std::string key() const;
 };
 
 // One Placement for each component.

@@ -1,16 +1,15 @@
 // The queued jobs of one shape, and their place among all the others.
+//
+// A long queue has nearly as many shapes as jobs, but few different requests and few owners. So a shape queue does not
+// hold its shape: it shares those two parts with other shape queues, and puts them together when asked.
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <optional>
 #include <set>
-#include <string>
-#include <tuple>
 
 #include "model/reason.hpp"
 #include "scheduler/backfill/vacancies.hpp"
-#include "scheduler/limits/assoc_limits.hpp"
+#include "scheduler/queue/shape.hpp"
 
 namespace spur {
 
@@ -25,7 +24,7 @@ struct Rank {
 
 // A job's place in the whole queue. Lower comes first.
 struct Place {
-  std::int64_t minus_depth = 0;  // Of its QOS in the order of preemption.
+  std::int32_t minus_depth = 0;  // Of its QOS in the order of preemption.
   bool unreserved = false;
   std::int64_t minus_tier = 0;
   std::int64_t minus_priority = 0;
@@ -34,34 +33,77 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
-struct ShapeQueue {
-  std::string key;
+// What a request comes to on the site's nodes, whoever makes it and for however long.
+struct Form {
   std::uint64_t serial = 0;
-  Shape shape;
+  Shape shape;  // Its owner and its times are those of the job that it was made for.
   std::string lane;
-  BackfillGroup backfill_group;
-  Extent extent;
-  std::set<Rank> jobs;
-  double priority = 0;  // Without age.
-  Throttle throttle;
-  bool paused = false;  // Its array has reached the throttle, so it has no place in the queue.
+  std::unique_ptr<const Error> misfit;  // If this is set, `shape` is empty or out of date.
+  // These two count surveys of the nodes. A form is made again after each.
+  std::uint64_t made_in = 0;
+  std::uint64_t asked_for_in = 0;
 
-  bool competes() const { return !jobs.empty() && !paused; }
-
-  // What has been found out, each with the version of what it depends on.
-  std::uint64_t no_room_in = 0;
-  std::uint64_t no_victims_in = 0;
-  std::uint64_t judged_in = 0;
-  bool could_run = false;
-  std::optional<Reason> unavailable;  // Why it could not. This is worked out only when someone asks.
-  std::uint64_t topology_judged_in = 0;
-  bool lacks_topology = false;  // There is room for it, but not within few enough blocks.
-  std::uint64_t barred_in = 0;
-  std::uint64_t cleared_in = 0;
-  std::optional<LimitViolation> violation;
-  std::optional<LimitViolation> violation_as_placed;  // By the nodes or the GPUs that it would have got.
+  bool holds_for(const SchedNodes& sched_nodes) const { return made_in == sched_nodes.surveys() && !misfit; }
 };
 
+// Whose a job is, and on what terms it runs.
+struct Owner {
+  std::uint64_t serial = 0;
+  std::vector<JobAssoc> components;
+};
+
+struct ShapeQueue {
+  // What has been found out, each with the version of what it depends on.
+  struct Verdicts {
+    std::uint64_t no_room_in = 0;
+    std::uint64_t no_victims_in = 0;
+    std::uint64_t judged_in = 0;
+    std::uint64_t topology_judged_in = 0;
+    std::uint64_t barred_in = 0;
+    std::uint64_t cleared_in = 0;
+    // These two are Slurm's word for a limit. The second is passed by the nodes or the GPUs that the job would get.
+    const std::string* bar = nullptr;
+    const std::string* bar_as_placed = nullptr;
+    std::optional<Reason> unavailable;  // Why it could not run. This is worked out only when someone asks.
+    bool could_run = false;
+    bool lacks_topology = false;  // There is room for it, but not within few enough blocks.
+  };
+
+  Shape shape() const;
+  const Shape::Component& first_component() const { return form->shape.components.front(); }  // Without its owner.
+  const JobAssoc& assoc() const { return owner->components.front(); }
+  Preemptor preemptor() const { return {form->shape.tier, assoc().qos}; }
+  const std::string& lane() const { return form->lane; }
+  bool competes() const { return !jobs.empty() && !paused; }
+
+  // These five tell it from every other.
+  std::shared_ptr<Form> form;
+  std::shared_ptr<const Owner> owner;
+  std::uint32_t time_limit_minutes = 0;  // 0 is none, here and in the next.
+  std::uint32_t min_time_minutes = 0;
+  Throttle throttle;
+
+  std::set<Rank> jobs;
+  bool paused = false;    // Its array has reached the throttle, so it has no place in the queue.
+  bool in_doubt = false;  // Its jobs are to be reviewed.
+  double priority = 0;    // Without age.
+
+  // These three say where it is filed, and hold while it competes.
+  Place place;
+  Extent extent;
+  const BackfillGroup* backfill_group = nullptr;
+
+  mutable Verdicts known;
+};
 using ShapeQueueRef = std::shared_ptr<ShapeQueue>;
+
+// Orders pointers to shape queues, and finds them by a place.
+struct ByPlace {
+  using is_transparent = void;
+  static const Place& place_of(const Place& place) { return place; }
+  static const Place& place_of(const ShapeQueue* shape_queue) { return shape_queue->place; }
+  static const Place& place_of(const ShapeQueueRef& shape_queue) { return shape_queue->place; }
+  bool operator()(const auto& a, const auto& b) const { return place_of(a) < place_of(b); }
+};
 
 }  // namespace spur

@@ -352,7 +352,7 @@ Fields<JobRow> queue_fields() { return kJobFields; }
 
 Cell limit_cell(std::optional<Seconds> limit) { return limit ? Cell(*limit) : Cell("UNLIMITED"); }
 
-Cell array_job_cell(const JobRow& row) { return row.job.has_array() ? row.job.array().job() : row.job.id(); }
+Cell array_job_cell(const JobRow& row) { return number(submission_of(row.job)); }
 
 Cell array_task_cell(const JobRow& row) {
   return row.job.array().has_task() ? Cell(row.job.array().task()) : Cell(text_or(row.array_tasks(), "N/A"));

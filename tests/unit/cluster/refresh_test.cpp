@@ -1,5 +1,5 @@
 // A change or an event reviews only the jobs that it can affect. A controller that also reviews all its jobs after
-// every step, as a change to a QOS makes it do, must come to the same queue.
+// every step, as reconfiguring makes it do, must come to the same queue.
 #include <gmock/gmock.h>
 
 #include <random>
@@ -11,15 +11,21 @@
 namespace spur::test {
 namespace {
 
-constexpr std::string_view kRefreshSite =
-    "AccountingStorageEnforce=limits,qos\nSlurmdTimeout=0\nMinJobAge=0\nLicenses=matlab:2\n"
-    "NodeName=n[1-3] CPUs=4 RealMemory=4000\n";
+// The features are those of n3.
+std::string refresh_site(std::string_view features) {
+  return fmt::format(
+      "AccountingStorageEnforce=limits,qos\nSlurmdTimeout=0\nMinJobAge=0\nLicenses=matlab:2\n"
+      "ReconfigFlags=KeepPartInfo\nNodeName=DEFAULT CPUs=4 RealMemory=4000\nNodeName=n[1-2]\nNodeName=n3 Features={}\n"
+      "PartitionName=side Nodes=n[2-3]\n",
+      features);
+}
 
 // A job that several limits bar shows the one that was found first, which depends on when they were looked at.
 std::string queue_of(Sim& sim) {
   std::vector<std::string> rows;
   for (const pb::JobInfo& job : sim.queue()) {
-    const bool is_barred = job.reason().starts_with("Assoc") || job.reason() == "Licenses";
+    const bool is_barred =
+        job.reason().starts_with("Assoc") || job.reason().starts_with("QOS") || job.reason() == "Licenses";
     rows.push_back(fmt::format("{} {} {} {}", format_job_id(job.record()), state_name(job.record().state()),
                                is_barred ? "Limit" : job.reason(), fold_hosts(job.record().nodes())));
   }
@@ -55,7 +61,7 @@ class Refresh : public ::testing::TestWithParam<unsigned> {
   Step submission() {
     std::string options = any_of({"-c1", "-c2", "-c4"}) + any_of({" -t 5", " -t 30"}) + any_of({" -J a", " -J b"}) +
                           any_of({"", "", "", " --array=1-4", " --array=1-5%2", " -L matlab", " --reservation=r",
-                                  " --qos=extra", " --mem=500"});
+                                  " --qos=extra", " --mem=500", " -C red", " -C blue", " -p side", " -N2 -p side"});
     const std::string other = any_job(false);
     if (random() % 2 == 0 && !other.empty()) {
       const std::string kind = any_of({"after", "afterok", "afternotok", "afterany", "aftercorr", "singleton"});
@@ -71,7 +77,34 @@ class Refresh : public ::testing::TestWithParam<unsigned> {
                                "MaxTRES=mem=1000", "MaxTRES=mem=-1", "qos=normal", "qos=normal,extra",
                                "GrpSubmitJobs=9", "GrpSubmitJobs=-1"});
     if (random() % 5 == 0) line = "modify account other set parent=" + any_of({"root", "science", "lab"});
+    if (random() % 4 == 0) {
+      line =
+          "modify qos " + any_of({"normal", "extra"}) + " set " +
+          any_of({"MaxJobsPerUser=1", "MaxJobsPerUser=-1", "GrpTRES=cpu=6", "GrpTRES=cpu=-1", "MaxSubmitJobsPerUser=4",
+                  "MaxSubmitJobsPerUser=-1", "Flags=PartitionTimeLimit", "Flags=RequiresReservation", "Flags=NoDecay"});
+    }
     return [line](Sim& sim) { sim.sacctmgr(line); };
+  }
+
+  Step partition_change() {
+    const std::string setting =
+        any_of({"MaxTime=10", "MaxTime=60", "State=DOWN", "State=UP", "State=UP", "Nodes=n1", "Nodes=n[2-3]",
+                "QOS=extra", "QOS=normal", "PriorityTier=2", "AllowAccounts=lab", "AllowAccounts=ALL"});
+    pb::Request request;
+    request.mutable_update_partition()->set_name(any_of({"main", "side"}));
+    request.mutable_update_partition()->set_edit(pb::EDIT_UPDATE);
+    pb::Setting& change = *request.mutable_update_partition()->add_settings();
+    change.set_key(std::string(split(setting, '=')[0]));
+    change.set_value(std::string(split(setting, '=')[1]));
+    return [request](Sim& sim) { must(sim.call(request)); };
+  }
+
+  Step feature_change() {
+    pb::Request request;
+    request.mutable_update_nodes()->set_nodes("n3");
+    request.mutable_update_nodes()->set_edit(pb::EDIT_UPDATE);
+    request.mutable_update_nodes()->set_features(features = any_of({"red", "blue", "red,blue"}));
+    return [request](Sim& sim) { must(sim.call(request)); };
   }
 
   Step reservation_change() {
@@ -89,6 +122,7 @@ class Refresh : public ::testing::TestWithParam<unsigned> {
   }
 
   Step next_step() {
+    if (random() % 6 == 0) return random() % 3 == 0 ? feature_change() : partition_change();
     const auto kind = random() % 12;
     if (kind < 4) return submission();
     if (kind < 6) return account_change();
@@ -101,8 +135,9 @@ class Refresh : public ::testing::TestWithParam<unsigned> {
   }
 
   std::mt19937 random{GetParam()};
-  Sim kept{kRefreshSite};
-  Sim reviewed{kRefreshSite};
+  std::string features = "red";
+  Sim kept{refresh_site(features)};
+  Sim reviewed{refresh_site(features)};
 };
 
 TEST_P(Refresh, ComesToTheSameQueueAsAReviewOfEveryJob) {
@@ -115,7 +150,7 @@ TEST_P(Refresh, ComesToTheSameQueueAsAReviewOfEveryJob) {
     const Step step = next_step();
     step(kept);
     step(reviewed);
-    reviewed.sacctmgr(fmt::format("modify qos extra set description={}", count));
+    must(reviewed.reconfigure(refresh_site(features)));
     ASSERT_EQ(queue_of(kept), queue_of(reviewed)) << "after step " << count;
   }
 }

@@ -38,6 +38,14 @@ void Sim::start_controller() {
 
 void Sim::restart_controller() { start_controller(); }
 
+Status Sim::reconfigure(std::string_view slurm_conf) {
+  const Site next = site_of(slurm_conf);
+  SPUR_CHECK(cluster_->reconfigure(next, nullptr, now_));
+  site_ = next;
+  settle();
+  return {};
+}
+
 void Sim::replace_store() {
   store_.reset();
   folder_ = std::make_unique<ScratchFolder>();
@@ -47,7 +55,7 @@ void Sim::replace_store() {
 
 void Sim::settle() {
   for (bool quiet = false; !quiet;) {
-    const Effects effects = cluster_->settle(now_);
+    Effects effects = cluster_->settle(now_);
     SPUR_ASSERT(effects.records.ByteSizeLong() == 0 || store_->commit({&effects.records, 1}, now_));
     for (const Effects::Reply& reply : effects.replies) late_replies[reply.session].push_back(reply.reply);
     for (const Effects::Mail& sent : effects.mail) mail.push_back(sent.subject);
@@ -58,7 +66,9 @@ void Sim::settle() {
     }
     for (const JobId job : effects.outcome_questions)
       cluster_->on_outcomes(job, must(find_outcomes(*store_, job)), now_);
-    quiet = effects.orders.empty() && effects.outcome_questions.empty() && cluster_->next_wake() != now_;
+    for (Effects::Unfinished& unfinished : effects.unfinished) cluster_->go_on(std::move(unfinished), now_);
+    quiet = is_hurried || (effects.orders.empty() && effects.outcome_questions.empty() && effects.unfinished.empty() &&
+                           cluster_->next_wake().value_or(Time::max()) > now_);
   }
 }
 
@@ -67,6 +77,7 @@ void Sim::hear(const std::string& node, const pb::ToAgent& message) {
   const Agent& agent = agents_.at(node);
   pb::FromAgent reply;
   if (message.has_lease_terms()) reply.set_lease_generation(message.lease_terms().generation());
+  if (message.has_reconfigure()) reply.mutable_survey();
   if (message.has_roll_call()) {
     reply.mutable_roll_call()->set_serial(message.roll_call().serial());
     reply.mutable_roll_call()->set_steady_ms((now_ - agent.linked_at).count());

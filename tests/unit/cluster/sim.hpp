@@ -58,6 +58,7 @@ class Sim {
   void reboot(const std::string& node);
   void report_faulty_gpus(const std::string& node, const std::vector<std::uint32_t>& indexes);
   void restart_controller();
+  Status reconfigure(std::string_view slurm_conf);
   void replace_store();
   void pass(Duration duration);
   void jump_clock(Duration by);
@@ -72,6 +73,10 @@ class Sim {
   std::vector<std::string> mail;
   std::vector<pb::JobRecord> launches;
   std::vector<std::string> signals;  // "JOB SIGNAL", or "JOB SIGNAL batch".
+
+  void settle();
+  // While this is set, the controller gets one round after each input, and not all that it asks for.
+  bool is_hurried = false;
 
  private:
   struct Run {
@@ -91,7 +96,7 @@ class Sim {
   };
 
   void start_controller();
-  void settle();
+
   void hear(const std::string& node, const pb::ToAgent& message);
   void obey(const std::string& node, const pb::RunOrder& order);
   void report(const std::string& node, const Run& run);

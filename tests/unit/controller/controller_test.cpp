@@ -284,15 +284,12 @@ TEST_F(ControllerTest, AUserWithManyConnectionsLeavesRoomForAnother) {
   EXPECT_LT(place, kFlood / 4);
 }
 
-TEST_F(ControllerTest, AReconfigurationIsAnsweredOnlyByTheNewConfigurationAndIsDoneOnce) {
+TEST_F(ControllerTest, AReconfigurationIsDoneOnce) {
   pb::Request request;
   request.set_id("once");
   request.mutable_reconfigure();
   file = "PartitionName=night Nodes=ALL\n";
-  const Client asker = connect();
-  asker.connection->send(request);
-  ASSERT_TRUE(run_until(loop, [&] { return asker.inbox.closure.has_value(); }));
-  EXPECT_THAT(asker.inbox.frames, IsEmpty());
+  EXPECT_FALSE(call(request).has_failure());
 
   file = "PartitionName=later Nodes=ALL\n";
   EXPECT_FALSE(call(request).has_failure());

@@ -42,7 +42,8 @@ Starts naive_pass(TestNodes& nodes, const NaiveQueue& queue, Time now) {
   std::set<std::string> blocked;
   for (const auto& [rank, job] : queue) {
     const QueueRequest request = ask_with_nice(nodes, job, rank.first);
-    if (blocked.contains(request.key())) continue;
+    const std::string key = fmt::format("{} {} {}", rank.first, job.limit.count(), job.resources.SerializeAsString());
+    if (blocked.contains(key)) continue;
     const Shape shape =
         must(Shape::make(request, sched_nodes, nodes.site.policy)).narrowed([](NodeId) { return true; });
     if (const auto slot = timeline.start_now(shape)) {
@@ -50,7 +51,7 @@ Starts naive_pass(TestNodes& nodes, const NaiveQueue& queue, Time now) {
       starts.emplace_back(rank.second, spell_out(slot->allocation));
       continue;
     }
-    blocked.insert(request.key());
+    blocked.insert(key);
     if (blocked.size() <= nodes.site.policy.backfill_depth) timeline.reserve(timeline.earliest(shape).value());
   }
   return starts;
