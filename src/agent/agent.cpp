@@ -22,7 +22,11 @@ Agent::Agent(Loop& loop, Setup setup, const Spool& spool, Machine machine)
             {.introduction = [this] { return registration(); },
              .on_message = [this](pb::ToAgent& message) { hear(message); },
              .on_drained = [this] { relay_.link_drained(); },
-             .on_lost = [this] { relay_.link_lost(); },
+             .on_lost =
+                 [this] {
+                   relay_.link_lost();
+                   carried_.break_all();
+                 },
              .on_answer = [this](Duration sent_at) { lease_.note_answer(sent_at); }}),
       condition_(loop, spool.path(),
                  [this](const pb::NodeCondition& condition) {
@@ -43,6 +47,12 @@ Agent::Agent(Loop& loop, Setup setup, const Spool& spool, Machine machine)
         link_.send(message);
         return link_.backlog();
       }),
+      carried_(loop,
+               [this](pb::CarriedFrame frame) {
+                 pb::FromAgent message;
+                 *message.mutable_carried() = std::move(frame);
+                 link_.send(message);
+               }),
       streams_(loop, runs_, spool),
       gpus_(loop, spool.path(), runs_, [this](const pb::FromAgent& message) { report(message); }),
       health_check_(
@@ -154,6 +164,7 @@ void Agent::hear(pb::ToAgent& message) {
     link_.send(answer);
   }
   if (message.has_relayed()) relay_.deliver(message.relayed());
+  if (message.has_carried()) take_carried(message.carried());
   if (message.has_lift_gpu_faults()) gpus_.lift(message.lift_gpu_faults());
   if (message.has_log_offer()) streams_.offer_log(message.log_offer());
   if (!message.has_order()) return;
@@ -193,6 +204,17 @@ void Agent::pass_on(pb::RunSample sample) {
   pb::FromAgent message;
   *message.mutable_sample() = std::move(sample);
   link_.send(message);
+}
+
+void Agent::take_carried(const pb::CarriedFrame& frame) {
+  if (frame.has_uid()) {
+    pb::StreamOpen open;
+    if (!net::decode(frame.frame(), open) || open.has_login() || !open.log_ticket().empty()) return;
+    pb::CarriedFrame first;
+    first.set_channel(frame.channel());
+    streams_.admit({carried_.open(std::move(first)), {.role = net::Role::kStream, .uid = frame.uid()}});
+  }
+  carried_.deliver(frame);
 }
 
 // A step's key opens a stream and nothing else. A command that finds no link to the controller is dropped, and dials

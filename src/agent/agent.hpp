@@ -13,6 +13,7 @@
 #include "agent/options.hpp"
 #include "agent/streams.hpp"
 #include "event/worker.hpp"
+#include "net/carried_channels.hpp"
 #include "net/relay.hpp"
 #include "node/background_programs.hpp"
 
@@ -43,6 +44,7 @@ class Agent {
   void report(const pb::FromAgent& message);
   void pass_on(pb::RunSample sample);
   void admit(net::Link link);
+  void take_carried(const pb::CarriedFrame& frame);
 
   Loop& loop_;
   const Setup setup_;
@@ -55,6 +57,7 @@ class Agent {
   Runs runs_;
   NodeLease lease_;
   net::Relay relay_;
+  net::CarriedChannels carried_;
   Streams streams_;
   NodeGpus gpus_;
   HealthCheck health_check_;

@@ -59,9 +59,14 @@ std::vector<std::string> split_list(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
-  std::string shown(text.begin(), std::find_if_not(text.begin(), text.end(), is_plain));
-  for (std::size_t i = shown.size(); i < text.size(); ++i) {
+  std::string shown;
+  append_printable(shown, text);
+  return shown;
+}
+
+void append_printable(std::string& shown, std::string_view text) {
+  if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; })) return void(shown += text);
+  for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     if (byte == '\n') {
       shown += "\\n";
@@ -73,7 +78,6 @@ std::string printable(std::string_view text) {
       shown += text[i];
     }
   }
-  return shown;
 }
 
 std::string without_windows_marks(std::string_view text) {

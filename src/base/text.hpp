@@ -44,6 +44,7 @@ std::optional<Integer> to_integer(std::string_view text, int base = 10) {
 // Control characters as \n or \x1b, so that one user's text can neither add rows to another's listing nor drive their
 // terminal. Everything else is left as it is.
 std::string printable(std::string_view text);
+void append_printable(std::string& shown, std::string_view text);
 
 // Without a UTF-8 byte-order mark, and without a CR at the end of any line.
 std::string without_windows_marks(std::string_view text);

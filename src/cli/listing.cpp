@@ -62,12 +62,17 @@ Result<int> run_listing(const Invocation& invocation, const ListingSettings& set
   View view;
   if (settings.no_convert) view.unit = 'M';
   while (true) {
-    Result<std::string> text = render(*controller, view);
+    bool has_begun = false;
+    const PrintPart print = [&](std::string_view part) {
+      if (!std::exchange(has_begun, true)) print_part(lines_above_table(settings, view));
+      print_part(part);
+    };
+    Result<std::string> text = render(*controller, view, print);
     if (!text) {
       print_bare_error(invocation, text.error());
       return 1;
     }
-    text->insert(0, lines_above_table(settings, view));
+    if (!has_begun) text->insert(0, lines_above_table(settings, view));
     if (settings.interval) *text += '\n';
     const int status = SPUR_TRY(print_output(*text));
     if (status != 0 || !settings.interval) return status;

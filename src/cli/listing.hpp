@@ -84,8 +84,9 @@ std::optional<std::string> answer_listing_help(const ListingSettings& settings, 
 
 void complain_of_unknown_letters(const Invocation& invocation, const Layout& layout);
 
-// Prints what `render` makes, once or at intervals. Its errors are printed bare.
-using Render = std::function<Result<std::string>(ControllerClient&, View&)>;
+// Prints what `render` makes, once or at intervals. It returns the last part, and may print earlier ones. Its errors
+// are printed bare.
+using Render = std::function<Result<std::string>(ControllerClient&, View&, const PrintPart&)>;
 Result<int> run_listing(const Invocation& invocation, const ListingSettings& settings, const Render& render);
 
 }  // namespace spur::cli

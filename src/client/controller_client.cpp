@@ -9,6 +9,7 @@
 #include "config/controller_identity.hpp"
 #include "config/site_files.hpp"
 #include "model/failure.hpp"
+#include "net/carried_channels.hpp"
 
 namespace spur {
 namespace {
@@ -68,6 +69,15 @@ class RedialingClient final : public ControllerClient {
     });
     while (!outcome) loop_.run();
     return std::move(*outcome);
+  }
+
+  std::unique_ptr<net::Connection> open_carried(std::uint32_t job, const std::string& node) override {
+    if (connection() == nullptr || channels_opened_ == net::kMostCarriedChannels) return nullptr;
+    pb::CarriedFrame first;
+    first.set_channel(channels_opened_++);
+    first.set_job(job);
+    first.set_node(node);
+    return carried_.open(std::move(first));
   }
 
   Loop& loop() override { return loop_; }
@@ -156,6 +166,7 @@ class RedialingClient final : public ControllerClient {
     pb::Reply reply;
     if (!net::decode(frame, reply)) return link_->drop({.message = "it sent a garbled message"});
     link_->note_service();
+    if (reply.has_carried()) return carried_.deliver(reply.carried());
     const std::uint64_t tag = reply.tag();
     // The cached reply to a request that was sent twice must stay, since the other copy may still be on its way.
     if (const auto found = open_.find(tag);
@@ -168,6 +179,7 @@ class RedialingClient final : public ControllerClient {
 
   void lose_connection() {
     expect_controller_ = true;
+    carried_.break_all();
     for (auto& [tag, open] : open_) set_deadline(tag, open);
   }
 
@@ -202,6 +214,12 @@ class RedialingClient final : public ControllerClient {
   pb::Request answered_;  // The controller has yet to be told that it may forget the replies to these.
   std::map<std::uint64_t, Open> open_;
   std::uint64_t last_tag_ = 0;
+  net::CarriedChannels carried_{loop_, [this](pb::CarriedFrame frame) {
+                                  pb::Request request;
+                                  *request.mutable_carried() = std::move(frame);
+                                  if (connection() != nullptr) connection()->send(request);
+                                }};
+  std::uint64_t channels_opened_ = 0;
 };
 
 }  // namespace

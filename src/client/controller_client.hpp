@@ -12,6 +12,7 @@
 #include "base/result.hpp"
 #include "event/loop.hpp"
 #include "model/site.hpp"
+#include "net/connection.hpp"
 #include "proto/client.pb.h"
 
 namespace spur {
@@ -39,6 +40,12 @@ class ControllerClient {
   virtual void withdraw(std::uint64_t tag) = 0;
   // Runs the loop until the reply has come, so a callback must use send().
   virtual Result<pb::Reply> call(pb::Request request, Patience patience = Patience::kBrief) = 0;
+
+  // This gives a connection to a node of one of the user's jobs, as net/carried_channels.hpp describes. It is null if
+  // none can be had.
+  virtual std::unique_ptr<net::Connection> open_carried(std::uint32_t /*job*/, const std::string& /*node*/) {
+    return nullptr;
+  }
 
   virtual Loop& loop() = 0;
   virtual const Contact& contact() const = 0;

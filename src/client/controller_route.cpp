@@ -66,11 +66,14 @@ std::unique_ptr<net::Pending> dial_controller_directly(Loop& loop, const Contact
                    });
 }
 
+bool is_this_node(const Contact& contact, const std::string& name, const pb::NodeContact& node) {
+  return contact.container_node ? name == *contact.container_node : node.host() == short_host_name();
+}
+
 std::unique_ptr<net::Pending> dial_node(Loop& loop, const Contact& contact, const std::string& name,
                                         const pb::NodeContact& node, net::KeyProof key, const net::OnDialled& done) {
   const auto port = static_cast<std::uint16_t>(node.port());
-  if (contact.container_node ? name != *contact.container_node : node.host() != short_host_name())
-    return net::dial(loop, node.address(), port, std::move(key), done);
+  if (!is_this_node(contact, name, node)) return net::dial(loop, node.address(), port, std::move(key), done);
   done(dial_daemon_here(loop, net::Role::kAgent, contact, net::Role::kStream, port));
   return nullptr;
 }

@@ -27,4 +27,6 @@ net::LeaderLink::Plan plan_routes(Loop& loop, const Contact& contact);
 std::unique_ptr<net::Pending> dial_node(Loop& loop, const Contact& contact, const std::string& name,
                                         const pb::NodeContact& node, net::KeyProof key, const net::OnDialled& done);
 
+bool is_this_node(const Contact& contact, const std::string& name, const pb::NodeContact& node);
+
 }  // namespace spur

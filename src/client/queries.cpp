@@ -143,9 +143,21 @@ Result<std::string> fetch_script(ControllerClient& controller, std::uint32_t job
 }
 
 Result<pb::Acted> act_on_jobs(ControllerClient& controller, pb::ActOnJobs order) {
-  pb::Request request;
-  *request.mutable_act_on_jobs() = std::move(order);
-  return SPUR_TRY(controller.call(std::move(request))).acted();
+  // A long list goes in parts, so that others are served in between. Only TOP depends on the list as a whole.
+  constexpr int kIdsAtOnce = 1000;
+  const auto ids = std::move(*order.mutable_filter()->mutable_jobs());
+  order.mutable_filter()->clear_jobs();
+  pb::Acted acted;
+  int sent = 0;
+  do {
+    const int end = order.action() == pb::ActOnJobs::TOP ? ids.size() : std::min(sent + kIdsAtOnce, ids.size());
+    pb::Request request;
+    *request.mutable_act_on_jobs() = order;
+    request.mutable_act_on_jobs()->mutable_filter()->mutable_jobs()->Add(ids.begin() + sent, ids.begin() + end);
+    acted.MergeFrom(SPUR_TRY(controller.call(std::move(request))).acted());
+    sent = end;
+  } while (sent < ids.size());
+  return acted;
 }
 
 }  // namespace spur

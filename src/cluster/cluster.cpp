@@ -44,7 +44,7 @@ void catch_up(State& state) {
   } else if (state.reservations_changed) {
     refresh_rules(state);
   }
-  if (state.backlog.has_grown) work_off_a_slice(state);
+  if (std::exchange(state.backlog.has_grown, false)) work_off_a_slice(state);
   while (!state.to_review.empty()) {
     Job* job = state.find_job(state.to_review.extract(state.to_review.begin()).value());
     if (job == nullptr) continue;
@@ -222,8 +222,9 @@ Effects Cluster::settle(Time now) {
   catch_up(state);
   ring_alarms(state);
   catch_up(state);
-  work_off_a_slice(state);
+  if (!state.backlog.has_had_slice) work_off_a_slice(state);
   catch_up(state);
+  state.backlog.has_had_slice = false;
   run_scheduler(state);
   answer_submissions(state);
   catch_up(state);
@@ -246,6 +247,12 @@ void Cluster::note_commit(std::chrono::duration<double> time) {
 }
 
 const std::string& Cluster::token_key() const { return state_->token_key; }
+
+std::optional<LinkId> Cluster::link_to_own_job(uid_t uid, JobId job, const std::string& node) const {
+  const std::optional<NodeId> id = state_->find_node(node);
+  if (!id || !state_->sched_node(*id).allocs.contains(job) || state_->jobs.at(job).uid() != uid) return std::nullopt;
+  return state_->node(*id).link;
+}
 
 CallerNeeds Cluster::needs(uid_t uid, const pb::Request& request) const { return needs_of(*state_, uid, request); }
 

@@ -60,6 +60,8 @@ class Cluster {
   // This is empty until the first token has been made.
   const std::string& token_key() const;
 
+  // This gives the node's link, if the job is that user's and is on that node.
+  std::optional<LinkId> link_to_own_job(uid_t uid, JobId job, const std::string& node) const;
   CallerNeeds needs(uid_t uid, const pb::Request& request) const;
 
   // It refuses, and changes nothing, if jobs would be lost. Otherwise the request, if there is one, is answered once

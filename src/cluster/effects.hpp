@@ -33,6 +33,8 @@ struct Effects {
   struct Reply {
     SessionId session{};
     pb::Reply reply;
+    // This one may leave at once. It tells only of an end that the nodes would report again after a crash.
+    bool is_early = false;
   };
   // A Launch whose job is a batch job and whose node_index is 0 may lack its payload, which the store then has.
   // After a refusal the link is to be closed.

@@ -1,6 +1,7 @@
 spur_library(spur_controller
   SOURCES agent_links.cpp callers.cpp configuration.cpp controller.cpp doctor.cpp handover.cpp lookups.cpp options.cpp
           outbox.cpp payload_cache.cpp purger.cpp refusal_log.cpp service.cpp sessions.cpp slurm_user.cpp
+          carried_streams.cpp
           membership/join.cpp membership/key_replacement.cpp membership/keyring.cpp
           scripts/completion_log.cpp scripts/hook_runner.cpp scripts/mailer.cpp scripts/program_runner.cpp
           scripts/submit_script.cpp

@@ -34,6 +34,7 @@ Service::Service(Loop& loop, Store& store, Scripts& scripts, const Site& site, c
       tokens_(site, [this] { return cluster_.token_key(); }),
       agents_(loop, store, agent_handlers()),
       sessions_(loop, agents_, identity, tokens_, session_handlers()),
+      streams_(stream_handlers()),
       outbox_(loop, store,
               {.on_release = [this](Batch batch) { release(std::move(batch)); },
                .on_failure =
@@ -63,12 +64,14 @@ AgentLinks::Handlers Service::agent_handlers() {
   return {.on_message =
               [this](const AgentLink& link, const pb::FromAgent& message) {
                 if (message.has_relayed()) return sessions_.on_relayed(link, message.relayed());
+                if (message.has_carried()) return streams_.from_agent(link.id, message.carried());
                 cluster_.on_agent_message(link, message, wall_clock());
                 settle_soon();
               },
           .on_drained = [this](LinkId link) { sessions_.on_link_drained(link); },
           .on_end =
               [this](LinkId link) {
+                streams_.on_link_end(link);
                 sessions_.on_link_end(link);
                 cluster_.on_link_end(link, wall_clock());
                 settle_soon();
@@ -92,11 +95,33 @@ Sessions::Handlers Service::session_handlers() {
   return {.on_request = [this](const Caller& caller, pb::Request request) { take_request(caller, std::move(request)); },
           .on_end =
               [this](SessionId session, bool closed) {
+                streams_.on_session_end(session);
                 cluster_.on_session_end(session, closed, wall_clock());
                 settle_soon();
               },
           .needs = [this](uid_t uid, const pb::Request& request) { return cluster_.needs(uid, request); },
-          .notice = [this] { return handlers_.notice_for(nullptr); }};
+          .notice = [this] { return handlers_.notice_for(nullptr); },
+          .on_carried = [this](SessionId session, uid_t uid,
+                               pb::CarriedFrame frame) { streams_.from_command(session, uid, std::move(frame)); }};
+}
+
+CarriedStreams::Handlers Service::stream_handlers() {
+  return {.find_link =
+              [this](uid_t uid, JobId job, const std::string& node) {
+                return may_speak() ? cluster_.link_to_own_job(uid, job, node) : std::nullopt;
+              },
+          .to_agent =
+              [this](LinkId link, pb::CarriedFrame frame) {
+                pb::ToAgent message;
+                *message.mutable_carried() = std::move(frame);
+                agents_.send(link, std::move(message));
+              },
+          .to_command =
+              [this](SessionId session, pb::CarriedFrame frame) {
+                pb::Reply reply;
+                *reply.mutable_carried() = std::move(frame);
+                sessions_.reply(session, std::move(reply));
+              }};
 }
 
 Result<pb::Reply> Service::make_web_token(const pb::MakeWebToken& request) {
@@ -152,6 +177,10 @@ void Service::settle(Callback on_saved) {
   const auto began = std::chrono::steady_clock::now();
   Effects effects = cluster_.settle(wall_clock());
   cluster_.note_time_taken(std::chrono::ceil<std::chrono::microseconds>(std::chrono::steady_clock::now() - began));
+  for (Effects::Reply& reply : effects.replies) {
+    if (reply.is_early && may_speak()) sessions_.reply(reply.session, std::move(reply.reply));
+  }
+  std::erase_if(effects.replies, [](const Effects::Reply& reply) { return reply.is_early; });
   outbox_.add({.effects = std::move(effects), .askers = std::exchange(askers_, {}), .on_saved = std::move(on_saved)});
 
   // An alarm that rings early costs one idle pass, and most passes need not touch the timer.
@@ -182,6 +211,7 @@ void Service::release(Batch batch) {
   }
   for (const LinkId link : effects.dropped_links) {
     agents_.close(link);
+    streams_.on_link_end(link);
     sessions_.on_link_end(link);
   }
   for (Effects::Lookup& lookup : effects.lookups) look_up(std::move(lookup));

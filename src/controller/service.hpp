@@ -9,6 +9,7 @@
 
 #include "cluster/cluster.hpp"
 #include "controller/agent_links.hpp"
+#include "controller/carried_streams.hpp"
 #include "controller/lookups.hpp"
 #include "controller/outbox.hpp"
 #include "controller/purger.hpp"
@@ -54,6 +55,7 @@ class Service {
  private:
   AgentLinks::Handlers agent_handlers();
   Sessions::Handlers session_handlers();
+  CarriedStreams::Handlers stream_handlers();
 
   void settle_soon();
   void settle(Callback on_saved = {});
@@ -79,6 +81,7 @@ class Service {
   WebTokens tokens_;
   AgentLinks agents_;
   Sessions sessions_;
+  CarriedStreams streams_;
   Outbox outbox_;
   Worker readers_;
   std::optional<Purger> purger_;

@@ -165,7 +165,8 @@ Status Sessions::take_request(Session& session) {
   if (!session.next && !net::decode(session.waiting.front(), session.next.emplace())) {
     return fail("it sent something that is not a request");
   }
-  const Result<std::optional<Caller>> caller = identify(session);
+  const bool is_carried = session.next->has_carried();
+  const Result<std::optional<Caller>> caller = is_carried ? Caller{} : identify(session);
   if (caller && !*caller) return {};
   pb::Request request = *std::exchange(session.next, std::nullopt);
   session.waiting_bytes -= weight_of(session.waiting.front());
@@ -174,6 +175,10 @@ Status Sessions::take_request(Session& session) {
   session.waiting.pop_front();
   if (asks_leader_status) {
     send(session, handlers_.notice().SerializeAsString());
+    return {};
+  }
+  if (is_carried) {
+    handlers_.on_carried(session.id, session.uid, std::move(*request.mutable_carried()));
     return {};
   }
   if (!caller) {

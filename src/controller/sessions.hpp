@@ -25,6 +25,7 @@ class Sessions {
     std::function<void(SessionId, bool closed)> on_end;
     std::function<CallerNeeds(uid_t, const pb::Request&)> needs;
     std::function<pb::Notice()> notice;
+    std::function<void(SessionId, uid_t, pb::CarriedFrame)> on_carried;
   };
 
   Sessions(Loop& loop, AgentLinks& agents, const Identity& self, WebTokens& tokens, Handlers handlers);

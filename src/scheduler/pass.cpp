@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t kWorkOfStart = 100;  // For the records and messages that it causes.
 constexpr std::size_t kWorkOfSifting = 100;
-constexpr std::size_t kWorkOfLimits = 20;
+constexpr std::size_t kWorkOfLimits = 80;
 constexpr std::size_t kQueuesWalked = 32;
 
 // The same job, steered away from what made its placement pass a limit. Nothing if that cannot help.

@@ -1,6 +1,7 @@
 #include "cli/sacct/history_table.hpp"
 
 #include "base/text.hpp"
+#include "cli/listing.hpp"
 
 namespace spur::cli {
 
@@ -37,9 +38,9 @@ void HistoryTable::keep(const JobRow& row, std::string_view lines) {
   rows_.add(key, lines);
 }
 
-std::string HistoryTable::text() {
+Result<std::string> HistoryTable::text() {
   std::string output = report_.header();
-  rows_.append_to(output);
+  SPUR_CHECK(rows_.append_to(output, print_part));
   return output;
 }
 

@@ -21,7 +21,8 @@ class HistoryTable {
   void add(const JobRow& row, const StepChoice& choice);
   void add(const StepRow& row);
   // In order of job, under the header.
-  std::string text();
+  // This returns the last part, and prints the earlier ones.
+  Result<std::string> text();
 
  private:
   explicit HistoryTable(Report<HistoryField> report) : report_(std::move(report)) {}

@@ -147,21 +147,23 @@ Result<int> run_sinfo(const Invocation& invocation) {
       node_fields(), sinfo_format(settings), settings.sort.value_or(settings.row_for_each_node ? "N" : "#P,-t")));
   complain_of_unknown_letters(invocation, blank.layout());
 
-  return run_listing(invocation, settings, [&](ControllerClient& controller, View& view) -> Result<std::string> {
-    if (settings.reservations) return reservation_table(settings, controller, view);
-    pb::ListNodes query;
-    query.set_with_hidden(settings.with_hidden || settings.partitions);
-    // A record of --json describes its whole partition.
-    if (settings.nodes && !settings.json) *query.mutable_names() = {settings.nodes->begin(), settings.nodes->end()};
-    const Result<pb::NodeList> cluster = fetch_nodes(controller, std::move(query), view);
-    if (!cluster) return fail_in("slurm_load_partitions", cluster.error());
-    const std::vector<NodeGroup> groups = group_nodes(*cluster, settings, blank.layout(), view);
-    if (settings.json) return sinfo_json(groups, view);
-    Table<NodeGroup> table = blank;
-    for (const NodeGroup& group : groups) table.make_room_for(group);
-    for (const NodeGroup& group : groups) table.add(group);
-    return table.text(!settings.no_header);
-  });
+  return run_listing(invocation, settings,
+                     [&](ControllerClient& controller, View& view, const PrintPart& print) -> Result<std::string> {
+                       if (settings.reservations) return reservation_table(settings, controller, view);
+                       pb::ListNodes query;
+                       query.set_with_hidden(settings.with_hidden || settings.partitions);
+                       // A record of --json describes its whole partition.
+                       if (settings.nodes && !settings.json)
+                         *query.mutable_names() = {settings.nodes->begin(), settings.nodes->end()};
+                       const Result<pb::NodeList> cluster = fetch_nodes(controller, std::move(query), view);
+                       if (!cluster) return fail_in("slurm_load_partitions", cluster.error());
+                       const std::vector<NodeGroup> groups = group_nodes(*cluster, settings, blank.layout(), view);
+                       if (settings.json) return sinfo_json(groups, view);
+                       Table<NodeGroup> table = blank;
+                       for (const NodeGroup& group : groups) table.make_room_for(group);
+                       for (const NodeGroup& group : groups) table.add(group);
+                       return table.text(!settings.no_header, print);
+                     });
 }
 
 }  // namespace

@@ -213,7 +213,7 @@ Result<int> run_sprio(const Invocation& invocation) {
   } else if (!SPUR_TRY(add_waiting_jobs(*controller, settings, view, table)) && (settings.jobs || settings.users)) {
     return print_output("Unable to find jobs matching user/id(s) specified\n");
   }
-  return print_output(table.text(!settings.no_header));
+  return print_output(SPUR_TRY(table.text(!settings.no_header, print_part)));
 }
 
 }  // namespace

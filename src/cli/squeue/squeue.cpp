@@ -210,20 +210,23 @@ Result<int> list_queue(const Invocation& invocation, const Squeue& settings, Fie
   if (const auto help = answer_listing_help(settings, names_of(fields), job_state_names())) return print_output(*help);
   const QueueReader reader(settings, SPUR_TRY(to_filter(settings)));
   if (settings.json) {
-    return run_listing(invocation, settings, [&](ControllerClient& controller, View& view) -> Result<std::string> {
-      JsonDocument document(settings.steps ? "steps" : "jobs", print_part);
-      SPUR_CHECK(reader.read(controller, view, true, Visit([&](const Row& row) { document.add(queue_json(row)); })));
-      return document.finish(view);
-    });
+    return run_listing(invocation, settings,
+                       [&](ControllerClient& controller, View& view, const PrintPart& print) -> Result<std::string> {
+                         JsonDocument document(settings.steps ? "steps" : "jobs", print);
+                         SPUR_CHECK(reader.read(controller, view, true,
+                                                Visit([&](const Row& row) { document.add(queue_json(row)); })));
+                         return document.finish(view);
+                       });
   }
   const Table<Row> blank = SPUR_TRY(Table<Row>::create(fields, *settings.format, *settings.sort));
   complain_of_unknown_letters(invocation, blank.layout());
-  return run_listing(invocation, settings, [&](ControllerClient& controller, View& view) -> Result<std::string> {
-    Table<Row> table = blank;
-    SPUR_CHECK(
-        reader.read(controller, view, table.uses(Trait::kForecast), Visit([&](const Row& row) { table.add(row); })));
-    return table.text(!settings.no_header);
-  });
+  return run_listing(invocation, settings,
+                     [&](ControllerClient& controller, View& view, const PrintPart& print) -> Result<std::string> {
+                       Table<Row> table = blank;
+                       SPUR_CHECK(reader.read(controller, view, table.uses(Trait::kForecast),
+                                              Visit([&](const Row& row) { table.add(row); })));
+                       return table.text(!settings.no_header, print);
+                     });
 }
 
 Result<int> run_squeue(const Invocation& invocation) {

@@ -58,7 +58,7 @@ class Srun {
     SPUR_CHECK(prepare());
     client_ = SPUR_TRY(plugins_ != nullptr ? plugins_->open_client(options_.clusters)
                                            : ControllerClient::open(options_.clusters));
-    if (may_dial_other_machines()) net::prepare_tls();
+
     if (!options_.job) {
       pb::Submit submit = SPUR_TRY(describe_job());
       if (submit.test_only()) return forecast(std::move(submit));
@@ -105,12 +105,6 @@ class Srun {
       print_error(invocation_, {.message = "Not using a pseudo-terminal, disregarding --pty option"});
     }
     return {};
-  }
-
-  bool may_dial_other_machines() const {
-    const bool alone_on_node = options_.job && runs_inside(options_.job->job()) &&
-                               environment_variable("SLURM_JOB_NODELIST") == environment_variable("SLURMD_NODENAME");
-    return client_->contact().host && !alone_on_node;
   }
 
   Result<pb::Submit> describe_job() const {

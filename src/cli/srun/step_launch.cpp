@@ -40,7 +40,7 @@ std::string own_address(const StepLayout& layout) {
 void describe_job(Environment& environment, const StepLayout& layout, const pb::StepGrant& grant) {
   const pb::JobRecord& job = grant.job();
   if (runs_inside(job.id()) && environment.variables().contains("SLURM_JOB_NODELIST")) return;
-  const std::string user = user_name(job.uid());
+  const std::string user = job.user().empty() ? user_name(job.uid()) : job.user();
   if (!job.has_het() || !runs_inside(job.het().leader())) {
     remove_allocation_variables(environment);
     std::vector<pb::JobRecord> components;

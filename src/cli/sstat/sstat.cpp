@@ -127,7 +127,7 @@ Result<int> run_sstat(const Invocation& invocation) {
     // As in Slurm, a step that has just ended does not fail the script that was watching it.
     if (added.error().code != Errc::kNotFound) status = 1;
   }
-  return std::max(status, SPUR_TRY(print_output(table.text())));
+  return std::max(status, SPUR_TRY(table.text().and_then(print_output)));
 }
 
 }  // namespace

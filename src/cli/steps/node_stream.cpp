@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/controller_route.hpp"
+#include "net/carried_channels.hpp"
 
 namespace spur::cli {
 namespace {
@@ -12,18 +13,23 @@ constexpr Duration kLongestRedialDelay{500};
 constexpr Seconds kPatienceAtStart{60};
 constexpr Seconds kPatienceAfterEnd{10};
 constexpr Seconds kSilenceAfterEnd{3};
+constexpr Duration kLongestCarried{250};
+
+pb::StreamOpen naming_step(pb::StreamOpen open, const pb::StepRecord& step) {
+  open.set_job(step.job());
+  open.set_attempt(step.attempt());
+  open.set_step(step.id());
+  return open;
+}
 
 }  // namespace
 
 std::unique_ptr<net::Pending> dial_step(ControllerClient& client, const pb::StepGrant& grant, int node,
                                         pb::StreamOpen open, net::OnDialled done) {
   const pb::StepRecord& step = grant.step();
-  open.set_job(step.job());
-  open.set_attempt(step.attempt());
-  open.set_step(step.id());
   return dial_node(client.loop(), client.contact(), step.nodes(node).node(), grant.contacts(node),
                    {fmt::format("{}.{}.{}", step.job(), step.attempt(), step.id()), step.key()},
-                   [open = std::move(open), done = std::move(done)](Result<net::Link> link) {
+                   [open = naming_step(std::move(open), step), done = std::move(done)](Result<net::Link> link) {
                      if (link) link->connection->send(open);
                      done(std::move(link));
                    });
@@ -47,7 +53,21 @@ NodeStream::NodeStream(ControllerClient& client, const pb::StepGrant& grant, int
       silence_(client.loop()),
       give_up_at_(Clock::now() + kPatienceAtStart) {}
 
+void NodeStream::open() {
+  const pb::StepRecord& step = grant_.step();
+  const std::string& name = step.nodes(node_).node();
+  const bool may_be_carried = !observer_ && std::cmp_less_equal(step.nodes_size(), net::kMostCarriedChannels) &&
+                              !is_this_node(client_.contact(), name, grant_.contacts(node_));
+  std::unique_ptr<net::Connection> carried = may_be_carried ? client_.open_carried(step.job(), name) : nullptr;
+  if (!carried) return dial();
+  carried->send(naming_step({}, step));
+  stream_.attach(std::move(carried));
+  timer_.after(kLongestCarried, [this] { dial(); });
+}
+
 void NodeStream::dial() {
+  if (closed_) return;
+  timer_.cancel();
   pb::StreamOpen open;
   open.set_observer(observer_);
   dialling_ = dial_step(client_, grant_, node_, std::move(open),
@@ -55,7 +75,9 @@ void NodeStream::dial() {
 }
 
 void NodeStream::on_dialled(Result<net::Link> link) {
+  if (closed_) return;
   if (!link) return retry(link.error(), link.error().code == Errc::kDenied);
+  answered_ = false;
   stream_.attach(std::move(link->connection));
   watch_for_silence();
 }
@@ -95,7 +117,8 @@ void NodeStream::on_detached(net::Closure closure) {
 
 // A refusal is tried again too: the controller's word may not have reached the agent yet.
 void NodeStream::retry(const Error& error, bool refused) {
-  const bool hopeless = over_ && (refused || !ever_answered_);
+  // The carried connection may still be bringing the step's last words.
+  const bool hopeless = over_ && !stream_.attached() && (refused || !ever_answered_);
   if (hopeless || (give_up_at_ && Clock::now() > *give_up_at_)) {
     closed_ = true;
     if (!hopeless) return handlers_.on_lost(error);

@@ -1,4 +1,5 @@
 // srun's line to one node of a step. It dials the node's agent, and again whenever the connection breaks.
+// A small step's line begins on the controller's links instead, and is dialled only if the step goes on for a while.
 #pragma once
 
 #include <chrono>
@@ -28,7 +29,7 @@ class NodeStream {
   // `client` and `grant` must outlive it.
   NodeStream(ControllerClient& client, const pb::StepGrant& grant, int node, bool observer, Handlers handlers);
 
-  void dial();
+  void open();
   void send(pb::ToSupervisor message);
   std::size_t room() const { return stream_.room(); }
   void consume(std::size_t bytes) { stream_.consume(bytes); }
@@ -43,6 +44,7 @@ class NodeStream {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void dial();
   void on_dialled(Result<net::Link> link);
   void on_message(pb::FromSupervisor& message);
   void on_detached(net::Closure closure);

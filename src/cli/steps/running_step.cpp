@@ -111,7 +111,7 @@ pb::ExitStatus RunningStep::follow() {
     if (::isatty(STDERR_FILENO) != 0) output_.end_lines_with_return();
     on_signal(SIGWINCH);  // It may have changed since the launch was made.
   }
-  for (NodeStream& node : nodes_) node.dial();
+  for (NodeStream& node : nodes_) node.open();
   for (std::size_t part = 0; part < layout_.parts().size(); ++part) await_end_of(part);
   resume_input();
   while (open_nodes_ > 0 && phase_ == Phase::kFollowing) client_.loop().run();

@@ -15,6 +15,8 @@ class InUse {
     for (const auto& [tres, amount] : allocated_counts(job)) tres_[tres].add({amount, amount * seconds_left / 60});
   }
 
+  void add_waiting(std::uint32_t jobs) { submitted_ += jobs; }
+
   void add(const InUse& other) {
     submitted_ += other.submitted_;
     running_ += other.running_;
@@ -75,15 +77,28 @@ void copy_parts(const std::map<std::string, InUse>& parts,
 
 void add_limits_in_use(const State& state, const Visibility& visibility, pb::ShareList& list) {
   std::map<AlikeJobs, InUse> groups;
+  InUse unseen;
   const auto count = [&](const pb::JobRecord& job) {
-    if (!visibility.sees_job(job) || !visibility.sees_usage(job.uid(), job.spec().account())) return;
+    if (!visibility.sees_job(job) || !visibility.sees_usage(job.uid(), job.spec().account())) return &unseen;
     const Partition* partition = own_partition(state, job);
-    groups[{job.association(), job.user(), job.spec().account(), job.spec().qos(),
-            partition != nullptr ? partition->record.qos() : ""}]
-        .add(job, state.now);
+    InUse& group = groups[{job.association(), job.user(), job.spec().account(), job.spec().qos(),
+                           partition != nullptr ? partition->record.qos() : ""}];
+    group.add(job, state.now);
+    return &group;
   };
+  // The scheduler knows which waiting jobs have one owner, so only the first of them is unpacked.
+  std::unordered_map<const Owner*, InUse*> by_owner;
   for (const auto& [id, job] : state.jobs) {
-    if (!job.finished()) job.glance(count);
+    if (job.finished()) continue;
+    const Queue::Entry* entry = state.scheduler.queue().find(id);
+    const ShapeQueue* queued = entry != nullptr ? entry->shape_queues.front().get() : nullptr;
+    if (queued == nullptr || queued->throttle.tasks != 0) {
+      job.glance(count);
+    } else if (InUse*& group = by_owner[queued->owner.get()]; group != nullptr) {
+      group->add_waiting(entry->tasks);
+    } else {
+      group = job.glance(count);
+    }
   }
 
   std::map<std::uint32_t, InUse> of_associations;

@@ -10,8 +10,8 @@ namespace spur {
 namespace {
 
 // Work is counted in about microseconds.
-constexpr std::uint64_t kWorkOfSlice = 5000;
-constexpr std::uint64_t kWorkOfRefresh = 4;
+constexpr std::uint64_t kWorkOfSlice = 4000;
+constexpr std::uint64_t kWorkOfStep = 4;
 constexpr std::uint64_t kWorkOfForm = 20;
 
 void refresh_job(State& state, Job& job) {
@@ -74,10 +74,10 @@ bool has_backlog(const State& state) {
 
 void work_off_a_slice(State& state) {
   Backlog& backlog = state.backlog;
-  backlog.has_grown = false;
+  backlog.has_had_slice = true;
   const Queue& queue = state.scheduler.queue();
   const std::uint64_t forms_before = queue.forms_made();
-  for (std::uint64_t work = 0; has_backlog(state); ++work) {
+  for (std::uint64_t work = 0; has_backlog(state); work += kWorkOfStep) {
     if (work + kWorkOfForm * (queue.forms_made() - forms_before) >= kWorkOfSlice) return;
     if (backlog.in_hand.empty()) {
       take_in_hand(state);
@@ -86,7 +86,6 @@ void work_off_a_slice(State& state) {
     Job* job = state.find_job(backlog.in_hand.back());
     backlog.in_hand.pop_back();
     if (job != nullptr) refresh_job(state, *job);
-    work += kWorkOfRefresh;
   }
   backlog = {};
 }

@@ -21,6 +21,7 @@ struct Backlog {
   std::set<uid_t> users;       // Each stands for all its unfinished jobs.
   std::vector<JobId> in_hand;  // The last comes first.
   bool has_grown = false;      // Since the last slice.
+  bool has_had_slice = false;  // In this round.
   bool lacks_counts = false;   // Some jobs do not yet count against their limits.
 };
 

@@ -130,6 +130,10 @@ void answer_waiters(State& state, const Job& job) {
           waiter->second.watch ? reply_to_watch(state, *waiter->second.watch, job)
                                : reply_if_reached(state, named, waiter->second.until, waiter->second.visibility);
       if (reply) state.reply_to(waiter->second.asker).MergeFrom(*reply);
+      // srun and salloc learn from another answer that the job's end is saved. This one says that its nodes are free.
+      if (reply && !waiter->second.watch && waiter->second.until == pb::AwaitJob::ENDED &&
+          job.spec().kind() == pb::JobSpec::ATTENDED)
+        state.effects.replies.back().is_early = true;
       waiter = reply ? state.job_waiters.erase(waiter) : std::next(waiter);
     }
   }

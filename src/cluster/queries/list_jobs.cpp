@@ -75,7 +75,7 @@ class JobPage {
 
   void add_circumstances(const Job& job, pb::JobInfo& info) {
     if (job.pending()) {
-      info.mutable_reason()->assign(pending_reason(state_, job));
+      if (!request_.with_priorities()) info.mutable_reason()->assign(pending_reason(state_, job));
       if (request_.with_forecast()) add_forecast(job, info);
       if (request_.with_priorities()) add_priority_parts(state_, job.record(), info);
     } else if (job.active()) {

@@ -126,6 +126,7 @@ void conclude_step_part(State& state, Job& job, Step& step, std::int64_t time) {
       pb::JobInfo& info = *state.reply_to(asker).mutable_jobs()->add_jobs();
       *info.mutable_record() = job.record();
       *info.add_steps() = record;
+      state.effects.replies.back().is_early = record.state() == pb::JOB_COMPLETED || record.state() == pb::JOB_FAILED;
     }
     job.activity().steps.erase(StepId{record.id()});
   }

@@ -61,7 +61,8 @@ class Table {
     rows_.add(key_, line_ += '\n');
   }
 
-  std::string text(bool with_header) {
+  // This returns the table's last part, and prints the earlier ones.
+  Result<std::string> text(bool with_header, const PrintPart& print) {
     std::string output;
     if (with_header) {
       line_ = layout_.prefix;
@@ -71,7 +72,7 @@ class Table {
       }
       output = line_ + '\n';
     }
-    rows_.append_to(output);
+    SPUR_CHECK(rows_.append_to(output, print));
     return output;
   }
 

@@ -20,7 +20,12 @@ const std::string& View::group(gid_t gid) const {
   return entry->second;
 }
 
-std::string View::date(std::int64_t epoch) const { return format_date(from_epoch(epoch), time_format_, now); }
+std::string View::date(std::int64_t epoch) const {
+  auto& [last, as_of, text] = last_date_;
+  if (text.empty() || last != epoch || as_of != now)
+    last_date_ = {epoch, now, format_date(from_epoch(epoch), time_format_, now)};
+  return text;
+}
 
 std::string View::megabytes(std::uint64_t amount) const { return amount == 0 ? "0" : format_megabytes(amount, unit); }
 

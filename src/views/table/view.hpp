@@ -4,9 +4,10 @@
 #include <sys/types.h>
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
+#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "base/time.hpp"
@@ -34,8 +35,9 @@ class View {
 
  private:
   std::string time_format_;
-  mutable std::map<uid_t, std::string> users_;
-  mutable std::map<gid_t, std::string> groups_;
+  mutable std::unordered_map<uid_t, std::string> users_;
+  mutable std::unordered_map<gid_t, std::string> groups_;
+  mutable std::tuple<std::int64_t, Time, std::string> last_date_;  // A row's dates are often the same as each other.
 };
 
 }  // namespace spur

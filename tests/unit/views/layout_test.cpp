@@ -15,7 +15,7 @@ class LayoutTest : public ViewsTest {
     Result<Table<JobRow>> table = Table<JobRow>::create(queue_fields(), {kind, format}, "");
     if (!table) return table.error().message;
     table->add({job, view});
-    return table->text(true);
+    return table->text(true, {}).value();
   }
 
   std::string by_letters(const std::string& format) { return laid_out(Format::Kind::kLetters, format); }

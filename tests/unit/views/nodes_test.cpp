@@ -52,7 +52,7 @@ class NodesTest : public ViewsTest {
     const std::vector<NodeGroup> groups = group_nodes(cluster, grouping, table.layout(), view);
     for (const NodeGroup& group : groups) table.make_room_for(group);
     for (const NodeGroup& group : groups) table.add(group);
-    return table.text(false);
+    return table.text(false, {}).value();
   }
 
   std::string in_states(std::string_view states) {

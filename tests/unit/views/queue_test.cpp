@@ -14,7 +14,7 @@ class QueueTest : public ViewsTest {
   std::string rows(const std::vector<pb::JobInfo>& jobs, const Format& format, std::string_view sort = "") {
     Table<JobRow> table = Table<JobRow>::create(queue_fields(), format, sort).value();
     for (const pb::JobInfo& job : jobs) table.add({job, view});
-    return table.text(false);
+    return table.text(false, {}).value();
   }
 
   std::string row(const pb::JobInfo& job, const std::string& letters) { return rows({job}, {.text = letters}); }
@@ -92,7 +92,8 @@ TEST_F(QueueTest, StepsSortAfterTheirJobWithTheScriptLast) {
   add_step(job, StepId{9}, "early");
   Table<StepRow> table = Table<StepRow>::create(step_fields(), {.text = "%i %j %A %M %N"}, "i").value();
   for (const pb::StepRecord& step : job.steps()) table.add({{job, view}, step});
-  EXPECT_EQ(table.text(false), "5_2.9 early 2 1:30 g[1-2]\n5_2.10 late 2 1:30 g[1-2]\n5_2.batch batch 2 1:30 g[1-2]\n");
+  EXPECT_EQ(table.text(false, {}).value(),
+            "5_2.9 early 2 1:30 g[1-2]\n5_2.10 late 2 1:30 g[1-2]\n5_2.batch batch 2 1:30 g[1-2]\n");
 }
 
 TEST_F(QueueTest, JsonStaysValidWhateverANameHolds) {
