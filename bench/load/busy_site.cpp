@@ -4,6 +4,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "dashboard_server.hpp"
 #include "trial_cluster.hpp"
 #include "trials.hpp"
 
@@ -36,9 +37,9 @@ double run_command(Cluster& cluster, const Setup& setup, std::string_view line) 
   return longest * 1000;
 }
 
-void add_accounts(Cluster& cluster, const Setup& setup) {
+void add_accounts(Cluster& cluster, const Setup& setup, uid_t users) {
   std::string tree = "Cluster - 'busy'\n";
-  for (uid_t user = 0; user < kSiteUsers; ++user) {
+  for (uid_t user = 0; user < users; ++user) {
     if (user % 10 == 0)
       tree +=
           fmt::format("Parent - 'root'\nAccount - 'a{0}':Fairshare={1}\nParent - 'a{0}'\n", user / 10, user % 7 + 1);
@@ -54,9 +55,9 @@ void add_accounts(Cluster& cluster, const Setup& setup) {
 pb::JobSpec& spec_of(pb::Request& request) { return *request.mutable_submit()->mutable_components(0)->mutable_spec(); }
 
 // Each user has twelve kinds of job. One job in fifty may preempt, but the jobs that would give way have no GPUs.
-PretendUsers::MakeRequest users_jobs() {
-  return [random = std::mt19937()]() mutable {
-    const auto user = static_cast<uid_t>(random() % kSiteUsers);
+PretendUsers::MakeRequest users_jobs(uid_t users) {
+  return [users, random = std::mt19937()]() mutable {
+    const auto user = static_cast<uid_t>(random() % users);
     const auto kind = static_cast<std::uint32_t>(user + random() % 12);
     const std::uint32_t gpus = 1U << (kind % 4);
     pb::Request request = gpu_job(gpus, 7 * gpus, 60'000ULL * gpus, 60U << (kind % 5));
@@ -66,13 +67,41 @@ PretendUsers::MakeRequest users_jobs() {
   };
 }
 
-void fill_nodes(Cluster& cluster) {
-  cluster.users->send_many(kSiteNodes, [] { return gpu_job(8, 56, 480'000, 600); });
+void fill_nodes(Cluster& cluster, std::size_t nodes) {
+  cluster.users->send_many(nodes, [] { return gpu_job(8, 56, 480'000, 600); });
   pb::Request spare = plain_submission();
   spec_of(spare).set_qos("spare");
   spec_of(spare).mutable_resources()->set_cpus_per_task(8);
   spec_of(spare).mutable_resources()->set_memory_per_node_mb(1000);
-  cluster.users->send_many(kSiteNodes, [&] { return spare; });
+  cluster.users->send_many(nodes, [&] { return spare; });
+}
+
+Setup with_site_rules(Setup site, bool preempts) {
+  site.settings =
+      "ClusterName=busy\nAccountingStorageEnforce=limits,qos\nPriorityWeightFairShare=10000\nPriorityWeightAge=1000\n";
+  if (preempts) site.settings += "PreemptType=preempt/qos\nPreemptMode=REQUEUE\n";
+  return site;
+}
+
+// As many jobs have finished as wait.
+bool sweep_site(const Setup& setup, std::size_t nodes, uid_t users, std::size_t jobs) {
+  fmt::print("  {} nodes, {} users and {} waiting jobs\n", nodes, users, jobs);
+  std::fflush(stdout);
+  const Setup site = with_site_rules(setup, true);
+  Cluster cluster(site, nodes, Jobs::kEndAtOnce);
+  add_accounts(cluster, site, users);
+  const PretendUsers::MakeRequest make = users_jobs(users);
+  cluster.users->send_many(jobs, make);
+  cluster.stage.run_until([&] { return cluster.nodes.counts().finished == jobs; });
+  cluster.nodes.set_jobs(Jobs::kRunUntilTold);
+  fill_nodes(cluster, nodes);
+  cluster.fill_queue(jobs, make);
+  const Process script = must(Process::start_in_foreground(
+      {.command = {SPUR_SOURCE "/bench/sweep", "queue"},
+       .environment = {{"SLURM_CONF=" + (site.folder / "slurm.conf").string(),
+                        fmt::format("PATH={}:/usr/bin:/bin", (site.tree / "bin").string())}},
+       .output = STDOUT_FILENO}));
+  return await_end(cluster.stage, script) == 0;
 }
 
 bool time_commands(Cluster& cluster, const Setup& setup) {
@@ -118,16 +147,12 @@ bool busy_site(const Setup& setup) {
   std::vector<double> costs;
   bool good = true;
   for (const bool preempts : {false, true}) {
-    Setup site = setup;
-    site.settings =
-        "ClusterName=busy\nAccountingStorageEnforce=limits,qos\nPriorityWeightFairShare=10000\n"
-        "PriorityWeightAge=1000\n";
-    if (preempts) site.settings += "PreemptType=preempt/qos\nPreemptMode=REQUEUE\n";
+    const Setup site = with_site_rules(setup, preempts);
     Cluster cluster(site, kSiteNodes, Jobs::kRunUntilTold);
-    add_accounts(cluster, site);
-    fill_nodes(cluster);
+    add_accounts(cluster, site, kSiteUsers);
+    fill_nodes(cluster, kSiteNodes);
     const double bytes_before = cluster.controller.resident_bytes();
-    const PretendUsers::MakeRequest make = users_jobs();
+    const PretendUsers::MakeRequest make = users_jobs(kSiteUsers);
     cluster.fill_queue(kWaitingJobs, make);
     const double bytes = (cluster.controller.resident_bytes() - bytes_before) / kWaitingJobs;
     costs.push_back(cpu_microseconds_per_job(cluster, make, 150) / 2);
@@ -138,6 +163,11 @@ bool busy_site(const Setup& setup) {
     good &= time_commands(cluster, site);
   }
   return good;
+}
+
+bool sweep(const Setup& setup) {
+  const bool small = sweep_site(setup, 10, 50, 200);
+  return sweep_site(setup, 10'000, kSiteUsers, kWaitingJobs) && small;
 }
 
 }  // namespace spur::load

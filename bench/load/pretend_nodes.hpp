@@ -27,6 +27,8 @@ class PretendNodes {
 
   const Counts& counts() const { return counts_; }
   void end_a_job();
+  // This holds for the jobs that start from now on.
+  void set_jobs(Jobs jobs) { jobs_ = jobs; }
 
  private:
   struct Run {

@@ -213,6 +213,7 @@ constexpr std::array kTrials{
     Trial{"busy", "100,000 waiting jobs of 5,000 users, with limits and preemption", busy_site},
     Trial{"dependencies", "ten times the dependencies, singletons and throttled tasks", dependencies},
     Trial{"polling", "100 clients polling the queue", polling},
+    Trial{"sweep", "every command and REST route, on a small site and on a large one", sweep},
     Trial{"pages", "each page of the dashboard, with 10,000 nodes", dashboard_pages},
     Trial{"dashboards", "100 open dashboards", open_dashboards},
     Trial{"million", "1,000,000 jobs run to the end", long_run}};

@@ -17,6 +17,7 @@ struct Trial {
 std::span<const Trial> trials();
 
 bool busy_site(const Setup& setup);
+bool sweep(const Setup& setup);
 bool dependencies(const Setup& setup);
 
 }  // namespace spur::load

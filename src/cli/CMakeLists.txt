@@ -131,3 +131,6 @@ if(SPUR_PORTABLE_LIBRARIES)
     set_target_properties(${program} PROPERTIES INSTALL_RPATH "")
   endforeach()
 endif()
+
+# With this flag, llrint() is one instruction, and `spur` has no need to load libm.
+target_compile_options(spur_cli_answers PRIVATE -fno-math-errno)

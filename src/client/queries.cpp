@@ -6,26 +6,16 @@
 #include <utility>
 
 #include "model/index_set.hpp"
+#include "model/job_state.hpp"
 #include "views/rows/job_row.hpp"
 
 namespace spur {
 namespace {
 
-// Clear() keeps the memory of a message's strings but frees the messages in it, and making those again for each job
-// would be most of the cost of reading a long queue. The ones kept here are those that every job has.
 void clear_for_reuse(pb::JobInfo& info) {
-  info.mutable_record()->mutable_spec()->mutable_resources()->Clear();
-  info.mutable_record()->mutable_requested()->Clear();
+  spur::clear_for_reuse(*info.mutable_record());
   std::unique_ptr<pb::JobRecord> record(info.release_record());
-  std::unique_ptr<pb::Size> requested(record->release_requested());
-  std::unique_ptr<pb::JobSpec> spec(record->release_spec());
-  std::unique_ptr<pb::Resources> resources(spec->release_resources());
-  spec->Clear();
-  record->Clear();
   info.Clear();
-  spec->set_allocated_resources(resources.release());
-  record->set_allocated_spec(spec.release());
-  record->set_allocated_requested(requested.release());
   info.set_allocated_record(record.release());
 }
 

@@ -34,8 +34,8 @@ std::string first_few(const std::vector<JobId>& jobs) {
 std::set<std::string> nodes_dropped(const State& state, const Site& next) {
   std::set<std::string> dropped;
   if (next.nodes.empty()) return dropped;
-  for (const Node& node : state.nodes) {
-    if (!node.record.dynamic()) dropped.insert(node.record.name());
+  for (const auto& [name, id] : state.node_ids) {
+    if (!state.node(id).record.dynamic()) dropped.insert(name);
   }
   for (const NodeDefinition& node : next.nodes) dropped.erase(node.name);
   return dropped;
@@ -129,11 +129,9 @@ void refresh_finished_jobs(State& state) {
 }
 
 void ask_for_surveys(State& state) {
-  state.reconfiguration.heard_at = state.now;
-  for (const auto& [link, id] : state.links) {
-    state.send(link).set_reconfigure(true);
-    state.reconfiguration.awaited.insert(id);
-  }
+  Reconfiguration& reconfiguration = state.reconfiguration;
+  for (const auto& [link, id] : state.links) reconfiguration.awaited.insert(id);
+  reconfiguration.unasked.assign(reconfiguration.awaited.rbegin(), reconfiguration.awaited.rend());
   state.remind(Chore::kReconfiguration, state.now);
 }
 
@@ -176,6 +174,14 @@ void stop_awaiting_survey(State& state, NodeId id) {
 void tend_reconfiguration(State& state) {
   constexpr Seconds kLongestSilence{1};
   Reconfiguration& reconfiguration = state.reconfiguration;
+  constexpr int kAskedAtOnce = 64;
+  for (int asked = 0; asked < kAskedAtOnce && !reconfiguration.unasked.empty(); ++asked) {
+    const NodeId id = reconfiguration.unasked.back();
+    reconfiguration.unasked.pop_back();
+    if (reconfiguration.awaited.contains(id)) state.send(*state.node(id).link).set_reconfigure(true);
+    reconfiguration.heard_at = state.now;
+  }
+  if (!reconfiguration.unasked.empty()) return state.remind(Chore::kReconfiguration, state.now + Duration{2});
   // The clock may have been set back.
   reconfiguration.heard_at = std::min(reconfiguration.heard_at, state.now);
   if (const Time due = reconfiguration.heard_at + kLongestSilence; !reconfiguration.awaited.empty() && state.now < due)

@@ -15,8 +15,9 @@ namespace spur {
 struct State;
 
 struct Reconfiguration {
-  std::set<NodeId> awaited;  // These nodes have yet to report.
-  Time heard_at;             // This is when the last one did.
+  std::set<NodeId> awaited;     // These nodes have yet to report.
+  std::vector<NodeId> unasked;  // They are asked a few at a time, so that their answers hold up no request.
+  Time heard_at;                // This is when the last one was asked, or reported.
   std::vector<Asker> askers;
 };
 

@@ -76,7 +76,7 @@ void recover(State& state, pb::Records stored) {
   state.store_id = stored.store_id();
   state.statistics.set_since(to_epoch(state.now));
   state.counters = stored.counters();
-  for (const pb::CachedReply& cached : stored.cached_replies()) state.reply_cache.restore(cached);
+  state.reply_cache.restore(std::move(*stored.mutable_cached_replies()));
   for (const pb::PartitionChanges& changes : stored.partitions()) state.partition_changes[changes.name()] = changes;
   for (const pb::Entry& entry : stored.entries()) {
     if (entry.has_reservation()) state.reservations[entry.key()] = entry.reservation();

@@ -1,4 +1,5 @@
 #include "cluster/reply_cache.hpp"
+#include <algorithm>
 
 namespace spur {
 namespace {
@@ -10,12 +11,27 @@ constexpr std::size_t kRepliesAlwaysKept = 1000;
 // With the uid in it, so that nobody can fetch or forestall another user's answer.
 std::string reply_key(const std::string& request_id, uid_t uid) { return std::to_string(uid) + ':' + request_id; }
 
+std::uint32_t hash_of(const std::string& request_id) {
+  return static_cast<std::uint32_t>(std::hash<std::string>{}(request_id));
+}
+
 }  // namespace
+
+const std::string* ReplyCache::find_restored(const std::string& request_id, uid_t uid) const {
+  const std::uint32_t hash = hash_of(request_id);
+  auto entry = std::lower_bound(restored_by_hash_.begin(), restored_by_hash_.end(), std::pair(hash, 0));
+  for (; entry != restored_by_hash_.end() && entry->first == hash; ++entry) {
+    const pb::CachedReply& cached = restored_[entry->second];
+    if (cached.request_id() == request_id && cached.uid() == uid) return &cached.reply();
+  }
+  return nullptr;
+}
 
 std::optional<pb::Reply> ReplyCache::find(const std::string& request_id, uid_t uid) const {
   const auto answer = by_key_.find(reply_key(request_id, uid));
+  const std::string* encoded = answer != by_key_.end() ? &answer->second->reply : find_restored(request_id, uid);
   pb::Reply reply;
-  if (answer == by_key_.end() || !reply.ParseFromString(answer->second->reply)) return std::nullopt;
+  if (encoded == nullptr || !reply.ParseFromString(*encoded)) return std::nullopt;
   return reply;
 }
 
@@ -27,14 +43,25 @@ void ReplyCache::keep(const std::string& request_id, uid_t uid, const pb::Reply&
   cached.set_uid(uid);
   cached.set_expires(to_epoch(now + kReplyLifetime));
   cached.set_reply(reply.SerializeAsString());
-  restore(cached);
+  put(cached);
 }
 
 void ReplyCache::keep_in_memory(const std::string& request_id, uid_t uid, const pb::Reply& reply, Time now) {
   if (!request_id.empty()) put(reply_key(request_id, uid), reply.SerializeAsString(), now + kReplyLifetime);
 }
 
-void ReplyCache::restore(const pb::CachedReply& cached) {
+void ReplyCache::restore(google::protobuf::RepeatedPtrField<pb::CachedReply> cached) {
+  const int older = std::max(0, cached.size() - static_cast<int>(kRepliesAlwaysKept));
+  for (int place = older; place < cached.size(); ++place) put(cached[place]);
+  cached.DeleteSubrange(older, cached.size() - older);
+  restored_ = std::move(cached);
+  restored_by_hash_.reserve(older);
+  for (int place = 0; place < older; ++place)
+    restored_by_hash_.emplace_back(hash_of(restored_[place].request_id()), place);
+  std::sort(restored_by_hash_.begin(), restored_by_hash_.end());
+}
+
+void ReplyCache::put(const pb::CachedReply& cached) {
   put(reply_key(cached.request_id(), cached.uid()), cached.reply(), from_epoch(cached.expires()));
 }
 
@@ -52,6 +79,12 @@ void ReplyCache::forget(const std::string& request_id, uid_t uid) {
 }
 
 void ReplyCache::expire(Time now) {
+  constexpr int kFreedAtOnce = 10'000;
+  if (!restored_.empty() && (restored_by_hash_.empty() || from_epoch(restored_.rbegin()->expires()) <= now)) {
+    restored_by_hash_ = decltype(restored_by_hash_)();
+    const int count = std::min(restored_.size(), kFreedAtOnce);
+    restored_.DeleteSubrange(restored_.size() - count, count);
+  }
   for (; kept_.size() > kRepliesAlwaysKept && kept_.front().expires <= now; kept_.pop_front())
     by_key_.erase(kept_.front().key);
 }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "base/time.hpp"
 #include "proto/client.pb.h"
@@ -19,7 +20,8 @@ class ReplyCache {
   void keep(const std::string& request_id, uid_t uid, const pb::Reply& reply, Time now, pb::Records& records);
   // For a request whose answer is not final yet, and which nobody can have heard of.
   void keep_in_memory(const std::string& request_id, uid_t uid, const pb::Reply& reply, Time now);
-  void restore(const pb::CachedReply& cached);
+  // These come from the store, oldest first.
+  void restore(google::protobuf::RepeatedPtrField<pb::CachedReply> cached);
   // Its sender has the answer. The store's copy stays until it expires.
   void forget(const std::string& request_id, uid_t uid);
   // The newest are kept whatever the time, which may have been set forward.
@@ -32,10 +34,16 @@ class ReplyCache {
     Time expires;
   };
 
+  void put(const pb::CachedReply& cached);
+  const std::string* find_restored(const std::string& request_id, uid_t uid) const;
   void put(std::string key, std::string reply, Time expires);
 
   std::list<Kept> kept_;  // Oldest first.
   std::unordered_map<std::string_view, std::list<Kept>::iterator> by_key_;
+  // The store has the replies of the last minutes, answered or not. Few will be asked for, so all but the newest stay
+  // as they were loaded, with an index that is quick to make: the hash of each request's id, and its place.
+  google::protobuf::RepeatedPtrField<pb::CachedReply> restored_;
+  std::vector<std::pair<std::uint32_t, int>> restored_by_hash_;
 };
 
 }  // namespace spur

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <memory>
 
 namespace spur {
 
@@ -23,6 +24,19 @@ Phase phase_of(const pb::JobRecord& job) {
 }
 
 bool is_array_remainder(const pb::JobRecord& job) { return job.has_array() && !job.array().has_task(); }
+
+void clear_for_reuse(pb::JobRecord& job) {
+  job.mutable_spec()->mutable_resources()->Clear();
+  job.mutable_requested()->Clear();
+  std::unique_ptr<pb::Size> requested(job.release_requested());
+  std::unique_ptr<pb::JobSpec> spec(job.release_spec());
+  std::unique_ptr<pb::Resources> resources(spec->release_resources());
+  spec->Clear();
+  job.Clear();
+  spec->set_allocated_resources(resources.release());
+  job.set_allocated_spec(spec.release());
+  job.set_allocated_requested(requested.release());
+}
 
 bool waits_alone(const pb::JobRecord& job) {
   return job.state() == pb::JOB_PENDING && job.spec().kind() == pb::JobSpec::BATCH && !job.has_array() &&

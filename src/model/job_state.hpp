@@ -62,6 +62,10 @@ inline bool is_admin_hold(pb::Hold hold) {
 Reason hold_reason(pb::Hold hold);
 inline bool ended_for(const pb::JobRecord& job, Reason reason) { return job.end_reason() == reason_name(reason); }
 
+// Clear() keeps the memory of a message's strings but frees the messages in it, and making those again for each job
+// would be most of the cost of reading a long queue. This keeps the ones that every job has.
+void clear_for_reuse(pb::JobRecord& job);
+
 RunId run_of(const pb::JobRecord& job);
 // This is the array's id for a task, and otherwise the job's own.
 inline JobId submission_of(const pb::JobRecord& job) { return JobId{job.has_array() ? job.array().job() : job.id()}; }

@@ -1,5 +1,6 @@
 #include "store/records.hpp"
 
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include "model/job_state.hpp"
 #include "store/cached_replies.hpp"
 #include "store/job_rows.hpp"
@@ -60,7 +61,10 @@ Status append_rows(Database& database, Sql sql, Values values, google::protobuf:
 }
 
 void pack_into(pb::PackedJob& packed, const pb::JobRecord& job, std::string_view encoded) {
-  packed.set_record(encoded.data(), encoded.size());
+  // The controller puts a few bytes before the record, and a string that has to grow for them would double.
+  constexpr std::size_t kRoomForFraming = 4;
+  packed.mutable_record()->reserve(encoded.size() + kRoomForFraming);
+  packed.mutable_record()->append(encoded);
   packed.set_id(job.id());
   packed.set_uid(job.uid());
 }
@@ -69,10 +73,17 @@ void pack_into(pb::PackedJob& packed, const pb::JobRecord& job, std::string_view
 Status read_last_attempts(Database& database, Keys runs, pb::Records& live) {
   std::vector<pb::JobRecord> jobs;
   std::vector<std::int64_t> ended;
-  SPUR_CHECK(read_jobs(database, runs, [&](pb::JobRecord& job, std::string_view encoded) {
-    if (waits_alone(job)) return pack_into(*live.add_packed_jobs(), job, encoded);
-    if (has_ended(job.state())) ended.push_back(key_of(job));
-    jobs.push_back(std::move(job));
+  pb::JobRecord glanced;
+  SPUR_CHECK(read_job_rows(database, runs, [&](const Row& row) -> Status {
+    clear_for_reuse(glanced);
+    google::protobuf::io::ArrayInputStream bytes(row.blob(0).data(), static_cast<int>(row.blob(0).size()));
+    if (glanced.MergeFromBoundedZeroCopyStream(&bytes, static_cast<int>(row.blob(0).size())) && waits_alone(glanced)) {
+      pack_into(*live.add_packed_jobs(), glanced, row.blob(0));
+      return {};
+    }
+    Status decoded = row.decode(0, jobs.emplace_back());
+    if (has_ended(jobs.back().state())) ended.push_back(key_of(jobs.back()));
+    return decoded;
   }));
   std::vector<std::int64_t> replaced;
   if (!ended.empty()) replaced = SPUR_TRY(with_later_attempts(database, ended));

@@ -17,3 +17,6 @@ add_dependencies(spur-supervisor spur-spank)
 if(TARGET spur-gpu-share)
   add_dependencies(spur-supervisor spur-gpu-share)
 endif()
+
+# With this flag, llrint() is one instruction, and a supervisor has no libm for each fork to copy.
+target_compile_options(spur_supervisor PRIVATE -fno-math-errno)

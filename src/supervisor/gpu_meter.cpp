@@ -88,10 +88,10 @@ void GpuMeter::step_started(StepId step, const pb::NodeShare& share) {
 std::optional<pb::GpuWork> GpuMeter::work() const {
   if (!has_looked_) return std::nullopt;
   pb::GpuWork work;
-  work.set_measured_ms(std::llround(measured_ms_));
-  work.set_busy_ms(std::llround(busy_ms_));
+  work.set_measured_ms(std::llrint(measured_ms_));
+  work.set_busy_ms(std::llrint(busy_ms_));
   work.set_idle_seconds(static_cast<std::uint32_t>(std::chrono::floor<Seconds>(idle_).count()));
-  for (const auto& [gpu, drawn] : millijoules_) work.set_joules(work.joules() + std::llround(drawn / 1000));
+  for (const auto& [gpu, drawn] : millijoules_) work.set_joules(work.joules() + std::llrint(drawn / 1000));
   return work;
 }
 
@@ -100,7 +100,7 @@ void GpuMeter::add_energy(StepId step, pb::Usage& usage) const {
   if (start == millijoules_before_.end()) return;
   for (const auto& [gpu, before] : start->second) {
     if (const auto drawn = millijoules_.find(gpu); drawn != millijoules_.end())
-      usage.set_gpu_joules(usage.gpu_joules() + std::llround((drawn->second - before) / 1000));
+      usage.set_gpu_joules(usage.gpu_joules() + std::llrint((drawn->second - before) / 1000));
   }
 }
 

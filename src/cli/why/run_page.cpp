@@ -119,13 +119,13 @@ void tell_use(const JobRun& run, Page& page) {
     std::vector<Styled>& row = grid.rows.emplace_back();
     row = {{std::string(name)}, {use.used ? in_words(*use.used) : "-"}, {use.asked ? in_words(*use.asked) : "-"}};
     if (!use.used || !use.asked) return;
-    const auto percent = static_cast<std::uint64_t>(std::llround(100 * *use.used / *use.asked));
+    const auto percent = static_cast<std::uint64_t>(std::llrint(100 * *use.used / *use.asked));
     row.push_back({fmt::format("{}%", percent)});
     row.push_back({progress_bar(percent, 100, kUseBarWidth), Tone::kFaint});
   };
   const auto as_count = [](double count) { return fmt::format("{:.{}f}", count, count == std::floor(count) ? 0 : 2); };
   const auto as_size = [](double megabytes) { return spoken_size(static_cast<std::uint64_t>(megabytes)); };
-  add("Time", run.seconds, [](double seconds) { return spoken_duration(Seconds{std::llround(seconds)}); });
+  add("Time", run.seconds, [](double seconds) { return spoken_duration(Seconds{std::llrint(seconds)}); });
   add("CPUs", run.cpus, as_count);
   add("Memory", run.memory_mb, as_size);
   add("GPUs", run.gpus, as_count);

@@ -112,8 +112,8 @@ JsonObject failed_step_json(const pb::StepRecord& step) {
 JsonObject run_json(const JobRun& run, const View& view) {
   JsonObject json = record_json(run.job(), view);
   const auto put_use = [&](const std::string& name, const JobRun::Use& use, double scale) {
-    if (use.used) json.number("used/" + name, std::llround(*use.used * scale));
-    if (use.asked) json.number("asked/" + name, std::llround(*use.asked * scale));
+    if (use.used) json.number("used/" + name, std::llrint(*use.used * scale));
+    if (use.asked) json.number("asked/" + name, std::llrint(*use.asked * scale));
   };
   put_use("seconds", run.seconds, 1);
   put_use("cpu_percent", run.cpus, 100);

@@ -10,7 +10,7 @@ namespace spur {
 namespace {
 
 // Work is counted in about microseconds.
-constexpr std::uint64_t kWorkOfSlice = 4000;
+constexpr std::uint64_t kWorkOfSlice = 2000;
 constexpr std::uint64_t kWorkOfStep = 4;
 constexpr std::uint64_t kWorkOfForm = 20;
 

@@ -2,6 +2,8 @@
 
 #include "base/result.hpp"
 
+#include <google/protobuf/io/coded_stream.h>
+#include <array>
 #include "model/index_set.hpp"
 
 namespace spur {
@@ -13,12 +15,15 @@ std::uint32_t jobs_in(const pb::JobRecord& record) {
 Job::Job(pb::JobRecord record)
     : id_(JobId{record.id()}), uid_(record.uid()), record_(std::make_unique<pb::JobRecord>(std::move(record))) {}
 
-Job::Job(pb::PackedJob job) : id_(JobId{job.id()}), uid_(job.uid()) {
-  // With its record alone, it is encoded just as a JobInfo is.
-  static_assert(int{pb::PackedJob::kRecordFieldNumber} == int{pb::JobInfo::kRecordFieldNumber});
-  job.clear_id();
-  job.clear_uid();
-  packed_ = job.SerializeAsString();
+Job::Job(pb::PackedJob job) : id_(JobId{job.id()}), uid_(job.uid()), packed_(std::move(*job.mutable_record())) {
+  // The record becomes a JobInfo when the field's key and length are put before it.
+  using Stream = google::protobuf::io::CodedOutputStream;
+  constexpr std::uint32_t kLengthDelimited = 2;
+  std::array<std::uint8_t, 16> head{};
+  std::uint8_t* end =
+      Stream::WriteTagToArray(std::uint32_t{pb::JobInfo::kRecordFieldNumber} << 3U | kLengthDelimited, head.data());
+  end = Stream::WriteVarint64ToArray(packed_.size(), end);
+  packed_.insert(packed_.begin(), head.data(), end);
 }
 
 void Job::pack() const {

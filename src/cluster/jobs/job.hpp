@@ -88,7 +88,7 @@ class Job {
 
   Activity& activity() { return *(lazy_activity ? lazy_activity : lazy_activity = std::make_unique<Activity>()); }
 
-  std::optional<Time> alarm;
+  Time alarm = Time::max();  // That is none.
   std::unique_ptr<Activity> lazy_activity;
 
  private:

@@ -45,15 +45,15 @@ bool remove_if_old(State& state, Job& job) {
   const std::vector<Job*> components = state.components(job);
   const auto is_finished = [](const Job* component) { return component->finished(); };
   if (state.edited.contains(job.id()) || !std::all_of(components.begin(), components.end(), is_finished)) return false;
-  if (job.alarm) state.alarms.erase({*job.alarm, job.id()});
+  state.alarms.erase({job.alarm, job.id()});
   remove_job(state, job);
   return true;
 }
 
 void set_alarm(State& state, Job& job) {
-  std::optional<Time> next;
+  Time next = Time::max();
   const auto consider = [&](std::optional<Time> time) {
-    if (time) next = std::min(next.value_or(Time::max()), *time);
+    if (time) next = std::min(next, *time);
   };
   if (job.pending()) consider(next_review(state, job));
   if (job.active()) consider(next_time_limit_mail(job));
@@ -64,13 +64,13 @@ void set_alarm(State& state, Job& job) {
   if (job.ended() && !job.finished() && overdue_at(state, job.record()) > state.now)
     consider(overdue_at(state, job.record()));
   if (next == job.alarm) return;
-  if (job.alarm) state.alarms.erase({*job.alarm, job.id()});
-  if (next) state.alarms.emplace(*next, job.id());
+  state.alarms.erase({job.alarm, job.id()});
+  if (next != Time::max()) state.alarms.emplace(next, job.id());
   job.alarm = next;
 }
 
 void ring_alarm(State& state, Job& job) {
-  job.alarm.reset();
+  job.alarm = Time::max();
   if (remove_if_old(state, job)) return;
   if (job.ended()) refresh_allocs(state, job);
   if (!job.ended()) end_if_unattended(state, job);

@@ -14,8 +14,8 @@ namespace spur {
 class Queue {
  public:
   struct Entry {
-    Rank rank;
-    std::uint32_t tasks = 1;  // How many of an array's could start.
+    [[no_unique_address]] Rank rank;  // The next member then fits into its padding.
+    std::uint32_t tasks = 1;          // How many of an array's could start.
     std::vector<ShapeQueueRef> shape_queues;
   };
   using Heads = std::set<ShapeQueueRef, ByPlace>;

@@ -123,6 +123,18 @@ TEST(Reconfiguring, ChangesTheNumberOfLicensesAndKeepsThoseInUse) {
   EXPECT_EQ(sim.show(2), "RUNNING n2");
 }
 
+TEST(Reconfiguring, RemovesAndAddsNodesTimeAfterTime) {
+  Sim sim(kSmallSite);
+  sim.submit();
+  for (int time = 0; time < 2; ++time) {
+    must(sim.reconfigure("NodeName=n1 CPUs=1\n"));
+    EXPECT_FALSE(sim.try_submit("-w n2"));
+  }
+  must(sim.reconfigure(kSmallSite));
+  sim.connect("n2");
+  EXPECT_EQ(sim.show(sim.submit()), "RUNNING n2");
+}
+
 TEST(Reconfiguring, AppliesNewWeightsToTheJobsThatWait) {
   Sim sim(kSmallSite);
   sim.sacctmgr("add qos high priority=1");
