@@ -83,6 +83,12 @@ void PretendNodes::take(Node& node, const pb::ToAgent& message) {
   }
   const pb::RunOrder& order = message.order();
   if (order.has_launch()) return launch(node, order);
+  if (order.has_sample()) {
+    pb::FromAgent answer;
+    *answer.mutable_sample()->mutable_run() = order.run();
+    answer.mutable_sample()->set_serial(order.sample().serial());
+    return node.connection->send(answer);
+  }
   const auto run = node.runs.find(order.run().job());
   if (run == node.runs.end()) return;
   if (order.has_stop() && !run->second.report.released()) {

@@ -89,6 +89,14 @@ Result<pb::JobList> find_history(Store& store, const Effects::Lookup& lookup) {
   return page;
 }
 
+// Encoded here, the jobs of a long listing cost the scheduler's thread only a copy, and the command can read them all
+// into one message.
+void encode_jobs(pb::JobList& page) {
+  const google::protobuf::RepeatedPtrField<pb::JobInfo> jobs = std::move(*page.mutable_jobs());
+  page.clear_jobs();
+  for (const pb::JobInfo& info : jobs) info.SerializeToString(page.add_rows());
+}
+
 Result<pb::UsageSums> find_usage(Store& store, const Effects::Lookup& lookup, Time now) {
   const Visibility& visibility = lookup.visibility;
   pb::SumUsage query = lookup.request.sum_usage();
@@ -138,6 +146,7 @@ Result<pb::Reply> Lookups::find(const Effects::Lookup& lookup) const {
     case pb::Request::kListHistory:
       *reply.mutable_jobs() = SPUR_TRY(find_history(store_, lookup));
       number_built_in_qos(*reply.mutable_jobs());
+      if (request.list_history().filter().jobs().empty()) encode_jobs(*reply.mutable_jobs());
       reply.mutable_jobs()->set_now(to_epoch(now));
       reply.mutable_jobs()->set_cluster(cluster_);
       *reply.mutable_jobs()->mutable_tracked_tres() = {tracked_tres_.begin(), tracked_tres_.end()};

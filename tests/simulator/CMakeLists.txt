@@ -26,7 +26,7 @@ simulator_objects(simulated_daemons
   ${src}/controller/membership/join.cpp ${src}/controller/membership/key_replacement.cpp
   ${src}/controller/membership/keyring.cpp ${src}/controller/payload_cache.cpp ${src}/controller/purger.cpp
   ${src}/controller/refusal_log.cpp ${src}/controller/scripts/hook_runner.cpp ${src}/controller/scripts/mailer.cpp
-  ${src}/controller/scripts/completion_log.cpp
+  ${src}/controller/carried_streams.cpp ${src}/controller/scripts/completion_log.cpp
   ${src}/controller/scripts/program_runner.cpp ${src}/controller/scripts/submit_script.cpp
   ${src}/filter/filter_process.cpp
   ${src}/controller/service.cpp ${src}/controller/sessions.cpp ${src}/controller/standby/election.cpp

@@ -81,7 +81,11 @@ Status show_jobs(Session& session, Subject ids) {
 
 Status show_steps(Session& session, Subject ids) {
   Result<pb::ListJobs> query = jobs_query(session, ids);
-  if (query) query->set_with_steps(true);
+  if (query) {
+    query->set_with_steps(true);
+    for (const pb::JobState state : {pb::JOB_RUNNING, pb::JOB_SUSPENDED}) query->mutable_filter()->add_states(state);
+    query->mutable_filter()->set_completing(true);
+  }
   const StepChoice steps(query.value_or(pb::ListJobs()).filter());
   RecordList list(session, "steps");
   const Status status = visit_jobs(session, query, [&](const pb::JobInfo& info) {

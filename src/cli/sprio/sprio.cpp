@@ -95,7 +95,7 @@ Cell if_job(const PriorityRow& row) {
   return row.job == nullptr ? Cell("") : Of(row);
 }
 
-Cell priority_user(const PriorityRow& row) { return row.view.user(row.job->uid()); }
+Cell priority_user(const PriorityRow& row) { return row.view.user(row.job->uid(), row.job->user()); }
 Cell priority_account(const PriorityRow& row) { return row.job->spec().account(); }
 Cell priority_qos(const PriorityRow& row) { return row.job->spec().qos(); }
 Cell priority_nice(const PriorityRow& row) { return row.job->spec().nice(); }

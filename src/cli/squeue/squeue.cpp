@@ -141,7 +141,7 @@ void fill_in_defaults(Squeue& settings) {
   if (!settings.format) settings.format = default_queue_format(settings);
   // The controller goes by job number, and that would put an array's last task before its others.
   settings.sort = settings.sort.value_or(settings.steps ? "P" : settings.start ? "S" : "P,t,-p") + ",i";
-  if (!settings.states) settings.states = settings.start ? "PD" : "PD,R,S,CG";
+  if (!settings.states) settings.states = settings.start ? "PD" : settings.steps ? "R,S,CG" : "PD,R,S,CG";
 }
 
 // Fetches the chosen jobs, and says which of their rows are to be shown.

@@ -29,9 +29,10 @@ TextSpan span_within(std::string_view text, std::size_t width) {
   while (span.bytes < text.size()) {
     std::mbstate_t state{};
     wchar_t character = L'?';
-    std::size_t bytes = std::mbrtowc(&character, &text[span.bytes], text.size() - span.bytes, &state);
+    const bool is_ascii = text[span.bytes] >= ' ' && text[span.bytes] <= '~';
+    std::size_t bytes = is_ascii ? 1 : std::mbrtowc(&character, &text[span.bytes], text.size() - span.bytes, &state);
     if (bytes == 0 || bytes > text.size()) bytes = 1;
-    const int known = ::wcwidth(character);
+    const int known = is_ascii ? 1 : ::wcwidth(character);
     const std::size_t columns = known < 0 ? 1 : static_cast<std::size_t>(known);
     if (span.columns + columns > width) break;
     span = {span.bytes + bytes, span.columns + columns};

@@ -122,16 +122,29 @@ class JobPage {
   std::size_t looked_at_ = 0;
 };
 
-// What `squeue --me` asks, and tools ask all day. Null for any other filter.
-const std::set<JobId>* one_users_unfinished(const State& state, const pb::JobFilter& filter) {
-  static const std::set<JobId> kNone;
+bool takes_only_unfinished(const pb::JobFilter& filter) {
   const auto is_over = [](int state_asked) { return has_ended(static_cast<pb::JobState>(state_asked)); };
-  if (!filter.jobs().empty() || filter.uids_size() != 1 || (filter.states().empty() && !filter.completing()) ||
-      std::any_of(filter.states().begin(), filter.states().end(), is_over)) {
-    return nullptr;
+  return (!filter.states().empty() || filter.completing()) &&
+         std::none_of(filter.states().begin(), filter.states().end(), is_over);
+}
+
+// These are all the jobs that the filter can admit, if an index gives them. They may be put into `room`.
+const std::set<JobId>* candidates_for(const State& state, const pb::JobFilter& filter, std::set<JobId>& room) {
+  if (!filter.jobs().empty()) return &room;
+  if (!takes_only_unfinished(filter)) return nullptr;
+  if (filter.uids_size() == 1) {
+    const auto own = state.unfinished_by_user.find(filter.uids(0));
+    return own == state.unfinished_by_user.end() ? &room : &own->second;
   }
-  const auto own = state.unfinished_by_user.find(filter.uids(0));
-  return own == state.unfinished_by_user.end() ? &kNone : &own->second;
+  // The set is made anew for each page, which is worth it only for a few nodes.
+  constexpr int kMostNodes = 256;
+  if (filter.nodes().empty() || filter.nodes_size() > kMostNodes) return nullptr;
+  for (const std::string& name : filter.nodes()) {
+    const std::optional<NodeId> node = state.find_node(name);
+    if (!node) continue;
+    for (const auto& [id, alloc] : state.sched_node(*node).allocs) room.insert(id);
+  }
+  return &room;
 }
 
 }  // namespace
@@ -145,9 +158,9 @@ Answer list_jobs(const State& state, const Call& call) {
     if (request.nodes_must_exist() && !visibility.hidden().nodes && !state.find_node(node))
       return fail("Invalid node name {}", node);
   }
-  std::map<JobId, const Job*> named;
+  std::set<JobId> named;
   for (const pb::JobSelector& selector : selectors) {
-    for (const Job* job : select_jobs(state, selector, visibility)) named.emplace(job->id(), job);
+    for (const Job* job : select_jobs(state, selector, visibility)) named.insert(job->id());
     if (named.empty() && request.must_exist() && request.cursor() == 0) return unknown_job();
   }
 
@@ -158,12 +171,10 @@ Answer list_jobs(const State& state, const Call& call) {
   *list.mutable_tracked_tres() = {state.policy().tracked_tres.begin(), state.policy().tracked_tres.end()};
   if (request.with_priorities()) *list.mutable_priority_weights() = state.scheduler.priorities().weights();
   JobPage page(state, call, visibility, list);
-  if (const std::set<JobId>* own = one_users_unfinished(state, request.filter())) {
-    for (auto id = own->upper_bound(after); id != own->end() && page.offer(state.jobs.at(*id));) ++id;
-  } else if (selectors.empty()) {
-    for (auto job = state.jobs.upper_bound(after); job != state.jobs.end() && page.offer(job->second);) ++job;
+  if (const std::set<JobId>* ids = candidates_for(state, request.filter(), named)) {
+    for (auto id = ids->upper_bound(after); id != ids->end() && page.offer(state.jobs.at(*id));) ++id;
   } else {
-    for (auto job = named.upper_bound(after); job != named.end() && page.offer(*job->second);) ++job;
+    for (auto job = state.jobs.upper_bound(after); job != state.jobs.end() && page.offer(job->second);) ++job;
   }
   return reply;
 }

@@ -11,7 +11,7 @@ namespace spur {
 namespace {
 
 // A page of the largest nodes stays far below the limit on a message.
-constexpr std::size_t kNodesOnPage = 2000;
+constexpr std::size_t kNodesOnPage = 1000;
 
 using Rows = std::unordered_map<NodeId, std::uint32_t>;
 
@@ -53,7 +53,10 @@ void fill_node(const State& state, NodeId id, pb::NodeInfo& info) {
   const Node& node = state.node(id);
   const SchedNode& sched_node = state.sched_node(id);
   pb::NodeRecord& record = *info.mutable_record() = node.record;
-  if (record.has_survey()) record.mutable_survey()->clear_gres();
+  if (record.has_survey()) {
+    record.mutable_survey()->clear_gres();
+    record.mutable_survey()->clear_measured();
+  }
   record.clear_incarnation();
   record.clear_definition();
   record.set_features(join(sched_node.features, ","));
@@ -163,9 +166,14 @@ Answer list_nodes(const State& state, const Call& call) {
     *info.mutable_partition() = partition.record;
     if (!partition.record.has_disable_root_jobs())
       info.mutable_partition()->set_disable_root_jobs(state.policy().disable_root_jobs);
-    for (std::uint32_t row = 0; row < page.size(); ++row) {
-      if (std::binary_search(partition.nodes->begin(), partition.nodes->end(), page[row], by_name(state)))
-        info.add_nodes(row);
+    // Both lists are in the order of the names, so the next member is nearly always the one to look at.
+    auto member = partition.nodes->begin();
+    for (std::uint32_t row = 0; row < page.size() && member != partition.nodes->end(); ++row) {
+      if (by_name(state)(*member, page[row]))
+        member = std::lower_bound(member, partition.nodes->end(), page[row], by_name(state));
+      if (member == partition.nodes->end() || *member != page[row]) continue;
+      info.add_nodes(row);
+      ++member;
     }
   }
   return reply;

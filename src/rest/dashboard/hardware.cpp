@@ -90,6 +90,8 @@ Status get_node_page(Call& call) {
   on_node.filter.add_nodes(call.parameter);
   pb::ListJobs query;
   *query.mutable_filter() = on_node.filter;
+  for (const pb::JobState state : {pb::JOB_RUNNING, pb::JOB_SUSPENDED}) query.mutable_filter()->add_states(state);
+  query.mutable_filter()->set_completing(true);
   query.set_with_hidden(true);
   std::vector<JsonObject> jobs;
   SPUR_CHECK(visit_queue(call.controller(), query, call.view, [&](const pb::JobInfo& info) {

@@ -298,10 +298,7 @@ constexpr Field<JobRow> kJobFields[] = {
      "its --cpus-per-task and --gpus-per-task",
      [](Job row) -> Cell { return text_or(tres_per_task(row.asked), "N/A"); }},
     {"UserID", {'U', "UID"}, "its user's number", [](Job row) -> Cell { return row.job.uid(); }},
-    {"UserName",
-     {'u', "USER"},
-     "its user's name",
-     [](Job row) -> Cell { return std::string_view(row.view.user(row.job.uid())); }},
+    {"UserName", {'u', "USER"}, "its user's name", [](Job row) -> Cell { return std::string_view(row.user()); }},
     {"WCKey", {'w', "WCKEY"}, "its --wckey", [](Job row) -> Cell { return text_or(row.spec.wckey()); }},
     {"WorkDir", {'Z', "WORK_DIR"}, "its working folder", [](Job row) -> Cell { return row.spec.work_dir(); }},
 

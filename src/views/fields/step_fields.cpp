@@ -50,7 +50,7 @@ constexpr Field<StepRow> kStepFields[] = {
     {"tres-per-step", {0, "TRES_PER_STEP"}, "its --gpus", step_request<tres_per_job>},
     {"tres-per-task", {0, "TRES_PER_TASK"}, "its --cpus-per-task and --gpus-per-task", step_request<tres_per_task>},
     {"UserID", {'U', "UID"}, "its user's number", [](Step row) -> Cell { return row.job.uid(); }},
-    {"UserName", {'u', "USER"}, "its user's name", [](Step row) -> Cell { return row.view.user(row.job.uid()); }},
+    {"UserName", {'u', "USER"}, "its user's name", [](Step row) -> Cell { return row.user(); }},
 
     {"Container", {0, "CONTAINER"}, "", kAlwaysNull},
     {"ContainerID", {0, "CONTAINERID"}, "", kAlwaysNull},

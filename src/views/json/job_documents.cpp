@@ -260,7 +260,7 @@ JsonObject queue_json(const JobRow& row) {
   json.text("state_reason", row.reason());
   json.text("state_description", row.job.failure());
   json.number("user_id", row.job.uid());
-  json.text("user_name", row.view.user(row.job.uid()));
+  json.text("user_name", row.user());
   json.number("group_id", row.job.gid());
   json.text("group_name", row.view.group(row.job.gid()));
   json.flag("batch_flag", row.is_batch());
@@ -294,7 +294,7 @@ JsonObject queue_json(const StepRow& row) {
   json.text("cluster", row.view.cluster);
   json.text("partition", row.partition());
   json.number("user/id", row.job.uid());
-  json.text("user/name", row.view.user(row.job.uid()));
+  json.text("user/name", row.user());
   json.words("state", {std::string(state_name(step.state()))});
   json.text("nodes", fold_hosts(step.nodes()));
   json.number("number_cpus", cpus_in(step.nodes()));

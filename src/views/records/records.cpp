@@ -51,7 +51,7 @@ void add_job_heading(Record& record, const JobRow& row) {
   if (job.has_het()) place = fmt::format(" HetJobId={} HetJobOffset={}", job.het().leader(), job.het().offset());
   add_line(record, FMT_COMPILE("JobId={}{} JobName={}"), job.id(), place, row.spec.name());
   add_if_any(record, "HetJobIdSet", row.het_ids());
-  add_line(record, FMT_COMPILE("UserId={}({}) GroupId={}({}) MCS_label=N/A"), row.view.user(job.uid()), job.uid(),
+  add_line(record, FMT_COMPILE("UserId={}({}) GroupId={}({}) MCS_label=N/A"), row.user(), job.uid(),
            row.view.group(job.gid()), job.gid());
   add_line(record, FMT_COMPILE("Priority={} Nice={} Account={} QOS={}{}"), job.priority(), row.spec.nice(),
            text_or(row.spec.account()), text_or(row.spec.qos()),

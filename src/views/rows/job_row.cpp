@@ -25,7 +25,7 @@ std::string stream_path(const JobRow& row, const std::string& pattern, bool expa
   if (pattern.empty()) return "/dev/null";
   std::string path = pattern;
   if (expanded) {
-    PatternValues values{.job = row.job, .user = row.view.user(row.job.uid()), .node_index = 0, .rank = 0};
+    PatternValues values{.job = row.job, .user = row.user(), .node_index = 0, .rank = 0};
     if (row.has_started()) values.node = row.batch_host();
     path = expand_pattern(pattern, values);
   }
@@ -74,9 +74,7 @@ std::string_view JobRow::reason() const {
 
 const std::string& JobRow::partition() const { return job.partition().empty() ? spec.partitions() : job.partition(); }
 
-const std::string& JobRow::mail_user() const {
-  return spec.mail_user().empty() ? view.user(job.uid()) : spec.mail_user();
-}
+const std::string& JobRow::mail_user() const { return spec.mail_user().empty() ? user() : spec.mail_user(); }
 
 std::string JobRow::node_list() const {
   if (!is_completing(job) && job.lost_nodes().empty()) return fold_hosts(job.nodes());

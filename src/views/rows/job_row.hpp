@@ -31,6 +31,7 @@ struct JobRow {
   std::string_view state_flag() const;
   std::string_view reason() const;
   const std::string& partition() const;
+  const std::string& user() const { return view.user(job.uid(), job.user()); }
   const std::string& mail_user() const;
 
   // What it has, or before it starts what it asks for. A completing job has the nodes that it has yet to give back.

@@ -14,6 +14,11 @@ const std::string& View::user(uid_t uid) const {
   return entry->second;
 }
 
+const std::string& View::user(uid_t uid, const std::string& recorded) const {
+  const bool is_name = recorded.find_first_not_of("0123456789") != std::string::npos;
+  return is_name ? recorded : user(uid);
+}
+
 const std::string& View::group(gid_t gid) const {
   const auto [entry, is_new] = groups_.try_emplace(gid);
   if (is_new) entry->second = group_name(gid);

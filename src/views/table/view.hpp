@@ -22,6 +22,8 @@ class View {
   // Each id is looked up once: a directory server may take milliseconds over it.
   const std::string& user(uid_t uid) const;
   const std::string& group(gid_t gid) const;
+  // This spares the lookup if the controller knew the user's name when the job was submitted.
+  const std::string& user(uid_t uid, const std::string& recorded) const;
 
   std::string date(std::int64_t epoch) const;
   std::string megabytes(std::uint64_t amount) const;

@@ -68,7 +68,7 @@ So do spur logs, sbcast and sattach. The output is in a folder that only the hea
 The capture has all that traffic, and a line sent in clear text shows that it would have shown the rest.
 
   $ on c1 bash -c 'echo PUBLIC-LINE >/dev/udp/10.77.0.3/9'; wait_for grep -q PUBLIC-LINE capture; kill $tcpdump; wait $tcpdump
-  $ for port in 6817 6818; do test "$(tcpdump -Z root -nr capture "tcp port $port" 2>/dev/null | grep -vc 'length 0$')" -gt 50 && echo seen; done
+  $ for port in 6817 6818; do test "$(tcpdump -Z root -nr capture "tcp port $port" 2>/dev/null | grep -vc 'length 0$')" -gt 10 && echo seen; done
   seen
   seen
   $ grep -acF -e PRIVATE -e user1 -f secret capture

@@ -34,7 +34,7 @@ Another user is told whose ports these are, and cannot stop them.
 A job runs on while the daemons are down, and is found again.
 
   $ job=$(me sbatch --parsable --wrap 'touch started; wait_for test -e go; exit 3'); wait_for test -e started
-  $ me spur down; pgrep -c -u user1 -x 'spurctld|spurd'
+  $ me spur down; pgrep -c -r D,R,S -u user1 -x 'spurctld|spurd'
   Spur is down. Running jobs go on, and `spur up` brings the queue back.
   0
   [1]

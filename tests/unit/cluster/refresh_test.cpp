@@ -145,6 +145,8 @@ TEST_P(Refresh, ComesToTheSameQueueAsAReviewOfEveryJob) {
     for (const char* line : {"add qos extra", "add account science", "add account lab,other parent=science",
                              "add user ann,bob account=lab qos=normal,extra", "add user cat account=other"})
       sim->sacctmgr(line);
+    // Whether a job would run into a reservation is judged once a minute, so the steps come as a minute begins.
+    sim->pass(std::chrono::ceil<Minutes>(sim->now()) - sim->now());
   }
   for (int count = 0; count < 150; ++count) {
     const Step step = next_step();

@@ -12,7 +12,7 @@ class HistoryTest : public ViewsTest {
                     const JobChoice& choice = {}) {
     HistoryTable table = HistoryTable::create(history_fields(), format, std::move(style)).value();
     for (const pb::JobInfo& job : jobs) table.add({job, view}, StepChoice(to_filter(choice).value().value()));
-    return table.text();
+    return table.text().value();
   }
 
   // As offsets from now.
