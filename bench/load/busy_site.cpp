@@ -16,8 +16,7 @@ constexpr uid_t kFirstUser = 20'000;
 constexpr uid_t kSiteUsers = 5000;
 constexpr std::size_t kWaitingJobs = 100'000;
 
-// This gives the longest that a query for one job took while the command ran, in milliseconds.
-double run_command(Cluster& cluster, const Setup& setup, std::string_view line) {
+double longest_wait_beside(Cluster& cluster, const Setup& setup, std::string_view line) {
   const std::vector<std::string_view> words = split(line, ' ');
   Process::Start start{.command = {words.begin(), words.end()},
                        .environment = {{"SLURM_CONF=" + (setup.folder / "slurm.conf").string()}}};
@@ -37,6 +36,13 @@ double run_command(Cluster& cluster, const Setup& setup, std::string_view line) 
   return longest * 1000;
 }
 
+// This gives the longest that a query for one job took, in milliseconds, while the command ran and until the controller
+// had worked off what it left. `spur free` is answered only then.
+double run_command(Cluster& cluster, const Setup& setup, std::string_view line) {
+  const double during = longest_wait_beside(cluster, setup, line);
+  return std::max(during, longest_wait_beside(cluster, setup, "spur free"));
+}
+
 void add_accounts(Cluster& cluster, const Setup& setup, uid_t users) {
   std::string tree = "Cluster - 'busy'\n";
   for (uid_t user = 0; user < users; ++user) {
@@ -46,10 +52,10 @@ void add_accounts(Cluster& cluster, const Setup& setup, uid_t users) {
     tree += fmt::format("User - '{}':DefaultAccount='a{}':MaxJobs=50\n", kFirstUser + user, user / 10);
   }
   must(write_file(setup.folder / "accounts", tree, 0600));
-  run_command(cluster, setup, "sacctmgr -i load " + (setup.folder / "accounts").string());
-  run_command(cluster, setup, "sacctmgr -i add qos spare");
-  run_command(cluster, setup, "sacctmgr -i add qos urgent Preempt=spare");
-  run_command(cluster, setup, "sacctmgr -i modify account root set QOS=normal,spare,urgent");
+  longest_wait_beside(cluster, setup, "sacctmgr -i load " + (setup.folder / "accounts").string());
+  longest_wait_beside(cluster, setup, "sacctmgr -i add qos spare");
+  longest_wait_beside(cluster, setup, "sacctmgr -i add qos urgent Preempt=spare");
+  longest_wait_beside(cluster, setup, "sacctmgr -i modify account root set QOS=normal,spare,urgent");
 }
 
 pb::JobSpec& spec_of(pb::Request& request) { return *request.mutable_submit()->mutable_components(0)->mutable_spec(); }
@@ -130,6 +136,7 @@ bool time_commands(Cluster& cluster, const Setup& setup) {
                                  "squeue --json",
                                  "sdiag",
                                  "spur why 50000",
+
                                  "spur free",
                                  "spur top",
                                  "sacct -a",

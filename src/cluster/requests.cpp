@@ -152,15 +152,28 @@ Status check_cluster_name(const State& state, const std::string& clusters) {
                     .cause = fmt::format("this cluster is named '{}'", state.site.contact.cluster)});
 }
 
+// If these did not wait for the backlog of the one before, a stream of them could keep every job from starting.
+bool leaves_a_backlog(const pb::Request& request) {
+  const pb::UpdateNodes& nodes = request.update_nodes();
+  const bool changes_layout =
+      request.has_update_nodes() && (nodes.edit() != pb::EDIT_UPDATE || nodes.has_features() || nodes.has_weight());
+  return changes_layout || request.has_change_accounts() || request.has_change_reservation() ||
+         request.has_update_partition() || request.has_reconfigure();
+}
+
 // The answer to these would be wrong if some jobs were missing from the queue, or from the counts of the limits.
-bool waits_for_backlog(const State& state, const Call& call) {
-  const pb::Request& request = call.request;
-  if (!has_backlog(state) || call.filtering != nullptr) return false;
+bool needs_every_job(const State& state, const pb::Request& request) {
   if (request.submit().immediate() || request.submit().test_only() || request.has_explain_job() ||
       request.has_list_free())
     return true;
   const bool is_admitted = request.has_submit() || request.has_set_crontab() || request.act_on_jobs().has_update();
   return is_admitted && state.backlog.lacks_counts && state.policy().accounting.limits;
+}
+
+bool has_to_wait(const State& state, const Call& call) {
+  if (call.filtering != nullptr) return false;
+  if (call.request.submit().immediate() && !state.reconfiguration.awaited.empty()) return true;
+  return has_backlog(state) && (leaves_a_backlog(call.request) || needs_every_job(state, call.request));
 }
 
 const Route* find_route(const pb::Request& request) {
@@ -204,7 +217,7 @@ void handle_request(State& state, const Call& call) {
   const Result<const Route*> route = authorise(state, call);
   if (!route) return state.refuse(asker, route.error());
 
-  if (waits_for_backlog(state, call)) return void(put_off(state, call));
+  if (has_to_wait(state, call)) return void(put_off(state, call));
   const bool acts_once = (*route)->repeat == Repeat::kOnce;
   const std::optional<pb::Reply> earlier =
       acts_once ? state.reply_cache.find(call.request.id(), call.caller.uid) : std::nullopt;

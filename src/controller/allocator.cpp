@@ -3,14 +3,6 @@
 #include <gperftools/malloc_extension.h>
 #include <malloc.h>
 
-namespace {
-
-// By default the threads may keep 32 MB of free memory to themselves, which is more than a small site needs in all.
-const bool kCachesAreBounded =
-    MallocExtension::instance()->SetNumericProperty("tcmalloc.max_total_thread_cache_bytes", 3U << 20U);
-
-}  // namespace
-
 // This is glibc's function for giving free memory back to the system, which tcmalloc has under another name.
 int malloc_trim(std::size_t /*pad*/) noexcept {
   MallocExtension::instance()->ReleaseFreeMemory();

@@ -7,6 +7,7 @@ namespace spur {
 namespace {
 
 constexpr std::size_t kForecastDepth = 100;
+constexpr std::size_t kWorkOfAskingLimits = 8;
 
 }  // namespace
 
@@ -126,6 +127,8 @@ Scheduler::Pass& Scheduler::pass_up_to(std::optional<JobId> job, Time now) const
       entry != nullptr ? std::optional(queue_.place_of(*entry->shape_queues.front(), entry->rank)) : std::nullopt;
   for (const ShapeQueueRef& shape_queue : queue_.heads()) {
     if ((own && shape_queue->place >= *own) || ++pass.work >= kRoundBudget) break;
+    if (has_all_its_slots(shape_queue->lane(), pass)) continue;
+    pass.work += limits_.in_use() ? kWorkOfAskingLimits : 0;
     if (shape_queue->jobs.begin()->job != job && violation_of(*shape_queue, now) == nullptr &&
         shape_queue->known.bar_as_placed == nullptr)
       note_blocked(shape_queue, pass, now);

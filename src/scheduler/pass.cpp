@@ -286,9 +286,13 @@ Load Scheduler::recently_promised_on(NodeId node) const {
   return load;
 }
 
+bool Scheduler::has_all_its_slots(const std::string& lane, const Pass& pass) const {
+  const auto count = pass.blocked_in.find(lane);
+  return count != pass.blocked_in.end() && count->second >= policy_.backfill_depth;
+}
+
 void Scheduler::note_blocked(const ShapeQueueRef& shape_queue, Pass& pass, Time now) const {
-  const auto count = pass.blocked_in.find(shape_queue->lane());
-  if (count != pass.blocked_in.end() && count->second >= policy_.backfill_depth) return;
+  if (has_all_its_slots(shape_queue->lane(), pass)) return;
   if (shape_queue->assoc().has(pb::Qos::NO_RESERVE) || !could_run(*shape_queue, now)) return;
   ++pass.blocked_in[shape_queue->lane()];
   pass.blocked.push_back(shape_queue);

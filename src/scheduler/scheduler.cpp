@@ -65,6 +65,12 @@ void Scheduler::survey_accounts(std::span<const Partition> partitions, Time now)
   note_change(true);
 }
 
+void Scheduler::note_new_limits() {
+  end_pass();
+  limits_.doubt_bars();
+  note_change(false);
+}
+
 void Scheduler::reorder(Time now) {
   priorities_.advance(now);
   if (priorities_.weighted()) {

@@ -67,6 +67,9 @@ class Scheduler {
   // No decision may be asked for until the queue is settled, which is done a step at a time. The jobs that a step
   // returns must be enqueued again, or dequeued, before the next step.
   std::vector<JobId> settle_one();
+  // Call this after a change to the accounts that leaves the order of the queue as it is.
+  void note_new_limits();
+
   Limits& limits() { return limits_; }
   const Limits& limits() const { return limits_; }
   const Priorities& priorities() const { return priorities_; }
@@ -170,6 +173,7 @@ class Scheduler {
   bool choose_victims(const ShapeQueueRef& shape_queue, Pass& pass, Time now, std::uint64_t served, Decision& decision);
   Timeline& timeline_of(Pass& pass, Time now) const;
   Start start_of(const ShapeQueue& shape_queue, const Pass& pass, Slot slot) const;
+  bool has_all_its_slots(const std::string& lane, const Pass& pass) const;
   void note_blocked(const ShapeQueueRef& shape_queue, Pass& pass, Time now) const;
   bool could_run(const ShapeQueue& shape_queue, Time now) const;
 

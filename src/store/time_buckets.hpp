@@ -23,7 +23,7 @@ std::int64_t bucket_of(std::int64_t submit_time, std::int64_t end_time);
 // The lowest keys above `after` that it has been shown: a page of them at most.
 class RunPage {
  public:
-  static constexpr std::int64_t kSize = 1024;
+  static constexpr std::int64_t kSize = 256;
 
   explicit RunPage(std::uint64_t cursor) : after_(static_cast<std::int64_t>(cursor)) {}
 

@@ -86,18 +86,24 @@ void add_limits_in_use(const State& state, const Visibility& visibility, pb::Sha
     group.add(job, state.now);
     return &group;
   };
-  // The scheduler knows which waiting jobs have one owner, so only the first of them is unpacked.
-  std::unordered_map<const Owner*, InUse*> by_owner;
+  // The scheduler knows which waiting jobs have one owner, so only the first of them is unpacked. The owners are found
+  // in a loop of their own, in which the processor can fetch many from memory at once.
+  std::vector<std::tuple<const Job*, const Queue::Entry*, const Owner*>> jobs;
   for (const auto& [id, job] : state.jobs) {
-    if (job.finished()) continue;
-    const Queue::Entry* entry = state.scheduler.queue().find(id);
-    const ShapeQueue* queued = entry != nullptr ? entry->shape_queues.front().get() : nullptr;
-    if (queued == nullptr || queued->throttle.tasks != 0) {
-      job.glance(count);
-    } else if (InUse*& group = by_owner[queued->owner.get()]; group != nullptr) {
+    if (!job.finished()) jobs.emplace_back(&job, state.scheduler.queue().find(id), nullptr);
+  }
+  for (auto& [job, entry, owner] : jobs) {
+    if (entry != nullptr && entry->shape_queues.front()->throttle.tasks == 0)
+      owner = entry->shape_queues.front()->owner.get();
+  }
+  std::unordered_map<const Owner*, InUse*> by_owner;
+  for (const auto& [job, entry, owner] : jobs) {
+    if (owner == nullptr) {
+      job->glance(count);
+    } else if (InUse*& group = by_owner[owner]; group != nullptr) {
       group->add_waiting(entry->tasks);
     } else {
-      group = job.glance(count);
+      group = job->glance(count);
     }
   }
 

@@ -51,6 +51,15 @@ std::set<std::string> qos_changed_by(const Transaction& transaction) {
   return names;
 }
 
+bool limits_submissions(const Transaction& transaction) {
+  const auto is_such = [](const pb::Limit& limit) { return limit.measure() == pb::Limit::SUBMITTED_JOBS; };
+  return std::any_of(transaction.changes().begin(), transaction.changes().end(), [&](const auto& it) {
+    const pb::Entry& entry = it.second.after;
+    const LimitList& limits = entry.has_qos() ? entry.qos().limits() : entry.association().limits();
+    return std::any_of(limits.begin(), limits.end(), is_such);
+  });
+}
+
 // These are the users whose jobs may have another association, or other rights or limits in it.
 std::set<uid_t> users_affected(const State& state, const Transaction& transaction, const std::set<std::string>& qos) {
   std::set<std::string> names;
@@ -99,7 +108,12 @@ void refresh_accounts(State& state, const Transaction& transaction) {
   const std::set<std::string> qos = qos_changed_by(transaction);
   std::set<uid_t> users = users_affected(state, transaction, qos);
   for (const uid_t user : users) state.scheduler.limits().retire_limits_of(user);
-  state.scheduler.survey_accounts(state.partitions, state.now);
+  const auto& changes = transaction.changes();
+  const bool bears_on_order =
+      !transaction.wiped_associations.empty() || std::any_of(changes.begin(), changes.end(), [](const auto& it) {
+        return it.first.first != pb::Entry::kUser && it.second.differs();
+      });
+  bears_on_order ? state.scheduler.survey_accounts(state.partitions, state.now) : state.scheduler.note_new_limits();
   if (!qos.empty()) {
     // A QOS has flags and rules of preemption, which hold even where limits are not enforced.
     const auto is_affected = [&](const JobAssoc& it) { return qos.contains(it.qos) || qos.contains(it.partition_qos); };
@@ -112,6 +126,7 @@ void refresh_accounts(State& state, const Transaction& transaction) {
     refresh_jobs_on_nodes(state);
   }
   refresh_jobs_of(state, std::move(users));
+  state.backlog.lacks_counts |= limits_submissions(transaction);
 }
 
 void recount(State& state, const pb::JobRecord& job) {

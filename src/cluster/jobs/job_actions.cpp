@@ -334,7 +334,7 @@ struct Matches {
 // turns. It begins with the latest jobs, so that none starts because one that it waited for has gone.
 Result<Matches> jobs_matching(State& state, const Call& call) {
   constexpr std::size_t kMostLookedAtInTurn = 10'000;
-  constexpr std::size_t kMostCancelledInTurn = 1000;
+  constexpr std::size_t kMostCancelledInTurn = 500;
   const pb::ActOnJobs& request = call.request.act_on_jobs();
   const pb::JobFilter& filter = request.filter();
   const QueueFilter others(filter);

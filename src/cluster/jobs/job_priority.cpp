@@ -39,11 +39,19 @@ std::uint32_t priority_of(const State& state, const pb::JobRecord& job) {
   return highest;
 }
 
-void add_priority_parts(const State& state, const pb::JobRecord& job, pb::JobInfo& info) {
-  if (job.eligible_time() == 0 || from_epoch(job.eligible_time()) > state.now) return;
-  for_each_subject(state, job, [&](const Priorities::Subject& subject) {
-    *info.add_priorities() = state.scheduler.priorities().parts(subject, aged_since(state, job));
-  });
+void add_priority_parts(const State& state, const Job& job, pb::JobInfo& info) {
+  const auto add = [&](const Priorities::Subject& subject, std::int64_t since) {
+    state.scheduler.priorities().fill_parts(subject, since, *info.add_priorities());
+  };
+  // A job that is queued in each of its partitions has its subjects there, and need not be unpacked.
+  const Queue::Entry* entry = state.scheduler.queue().find(job.id());
+  if (entry != nullptr && !state.shut_out.contains(job.id())) {
+    for (const ShapeQueueRef& shape_queue : entry->shape_queues) add(shape_queue->subject(), entry->rank.since);
+    return;
+  }
+  const pb::JobRecord& record = job.record();
+  if (record.eligible_time() == 0 || from_epoch(record.eligible_time()) > state.now) return;
+  for_each_subject(state, record, [&](const Priorities::Subject& subject) { add(subject, aged_since(state, record)); });
 }
 
 Status move_to_top(State& state, const Caller& caller, Job& job) {

@@ -35,7 +35,7 @@ std::vector<ShapeQueueRef> shape_queues_of_components(const State& state, const 
 
 void enqueue(State& state, const pb::JobRecord& job, std::vector<ShapeQueueRef> shape_queues) {
   const pb::ArrayPlace& array = job.array();
-  Queue::Entry entry{.rank = {.since = aged_since(state, job),
+  Queue::Entry entry{.rank = {.since = static_cast<std::uint32_t>(aged_since(state, job)),
                               .submission = submission_of(job),
                               .task = array.waiting().empty() ? array.task() : array.waiting(0).first(),
                               .job = JobId{job.id()}},

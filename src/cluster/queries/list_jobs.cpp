@@ -77,7 +77,7 @@ class JobPage {
     if (job.pending()) {
       if (!request_.with_priorities()) info.mutable_reason()->assign(pending_reason(state_, job));
       if (request_.with_forecast()) add_forecast(job, info);
-      if (request_.with_priorities()) add_priority_parts(state_, job.record(), info);
+      if (request_.with_priorities()) add_priority_parts(state_, job, info);
     } else if (job.active()) {
       if (job.record().in_prolog()) info.mutable_reason()->assign(reason_name(Reason::kProlog));
       const std::shared_ptr<const Preemptee> preemptee = preemptee_of(state_, job.record());

@@ -171,6 +171,7 @@ void AssocLimits::add_association_rules(LimitSet& limit_set, const JobAssoc& ass
 }
 
 void AssocLimits::add_rule(LimitSet& limit_set, Rule rule, const GroupKey& key) const {
+  limit_set.counts_submissions |= rule.limit.measure() == pb::Limit::SUBMITTED_JOBS;
   if (is_shared(rule.limit)) {
     Group* group = &groups_[key];
     rule.group = group;

@@ -52,6 +52,7 @@ class AssocLimits {
   struct LimitSet {
     std::vector<Rule> rules;
     std::vector<Group*> groups;
+    bool counts_submissions = false;  // If not, a job that waits need not be counted at all.
   };
 
   AssocLimits(const AccountingRules& rules, const AssocTable& assoc_table, const UsageTable& usage_table)

@@ -45,7 +45,7 @@ void Limits::uncount(JobId job) {
 
 void Limits::count(JobId job, const JobAssoc& assoc, std::uint32_t unfinished, std::optional<TresCharge> running) {
   uncount(job);
-  if ((unfinished == 0 && !running) || !concerns(assoc)) return;
+  if (running ? !concerns(assoc) : unfinished == 0 || !assoc_limits_.limit_set_for(assoc).counts_submissions) return;
   Counted& counted = counted_[job] = {.limit_set = assoc_limits_.shared_limit_set_for(assoc), .unfinished = unfinished};
   AssocLimits::count_submitted(*counted.limit_set, unfinished);
   if (!running) return;

@@ -95,8 +95,7 @@ double Priorities::weighted_sum(const Factors& factors) const {
   return sum;
 }
 
-pb::PriorityParts Priorities::parts_of(const Factors& factors, double age) const {
-  pb::PriorityParts parts;
+void Priorities::fill_parts(const Factors& factors, double age, pb::PriorityParts& parts) const {
   weigh(*parts.mutable_age(), age, rules_.age_weight);
   weigh(*parts.mutable_association(), factors.association, rules_.association_weight);
   weigh(*parts.mutable_fair_share(), factors.fair_share, rules_.fair_share_weight);
@@ -108,15 +107,13 @@ pb::PriorityParts Priorities::parts_of(const Factors& factors, double age) const
     tres.set_tres(rules_.tres_weights[i].tres());
     weigh(*tres.mutable_part(), factors.tres[i], rules_.tres_weights[i].value());
   }
-  return parts;
 }
 
-pb::PriorityParts Priorities::parts(const Subject& subject, std::int64_t since) const {
+void Priorities::fill_parts(const Subject& subject, std::int64_t since, pb::PriorityParts& parts) const {
   const std::optional<Factors> factors = factors_of(subject);
-  pb::PriorityParts parts = factors ? parts_of(*factors, age_factor(since)) : pb::PriorityParts();
+  if (factors) fill_parts(*factors, age_factor(since), parts);
   parts.set_partition(subject.partition);
   parts.set_priority(subject.assoc.priority.value_or(total(without_age(subject, factors), since)));
-  return parts;
 }
 
 double Priorities::without_age(const Subject& subject) const { return without_age(subject, factors_of(subject)); }
@@ -132,6 +129,10 @@ std::uint32_t Priorities::total(double without_age, std::int64_t since) const {
       std::clamp(without_age + rules_.age_weight * age_factor(since), 1.0, kHighestPriority));
 }
 
-pb::PriorityParts Priorities::weights() const { return parts_of(full_factors(), 1); }
+pb::PriorityParts Priorities::weights() const {
+  pb::PriorityParts parts;
+  fill_parts(full_factors(), 1, parts);
+  return parts;
+}
 
 }  // namespace spur

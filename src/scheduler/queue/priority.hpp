@@ -40,7 +40,7 @@ class Priorities {
   // `since` is when its age began to count, or 0 if it does not.
   std::uint32_t total(double without_age, std::int64_t since) const;
 
-  pb::PriorityParts parts(const Subject& subject, std::int64_t since) const;
+  void fill_parts(const Subject& subject, std::int64_t since, pb::PriorityParts& parts) const;
   pb::PriorityParts weights() const;
 
  private:
@@ -63,7 +63,7 @@ class Priorities {
   std::optional<Factors> factors_of(const Subject& subject) const;
   double weighted_sum(const Factors& factors) const;
   double without_age(const Subject& subject, const std::optional<Factors>& factors) const;
-  pb::PriorityParts parts_of(const Factors& factors, double age) const;
+  void fill_parts(const Factors& factors, double age, pb::PriorityParts& parts) const;
   Factors full_factors() const { return {1, 1, 1, 1, 1, std::vector<double>(rules_.tres_weights.size(), 1)}; }
   double age_factor(std::int64_t since) const;
   double size_factor(const Subject& subject) const;

@@ -9,43 +9,53 @@ Result<ShapeQueueRef> Queue::shape_queue_for(const QueueRequest& request) const 
   if (shape_queue->jobs.empty()) {
     shape_queue->place.shape_queue = ++shape_queues_begun_;
     shape_queue->known.bar_as_placed = nullptr;
-    appraise(*shape_queue);
+    adopt(appraise(*shape_queue), *shape_queue);
   }
   return shape_queue;
 }
 
-// This works out all of a shape queue's place that does not depend on its first job. It must not be listed.
-void Queue::appraise(ShapeQueue& shape_queue) const {
+Queue::Appraisal Queue::appraise(const ShapeQueue& shape_queue) const {
   const Shape::Component& first = shape_queue.first_component();
-  shape_queue.priority = priorities_.without_age(
-      {shape_queue.assoc(), first.partition, first.size, as_limit(shape_queue.time_limit_minutes)});
-  shape_queue.place.minus_depth = -static_cast<std::int32_t>(preempt_order_.depth(shape_queue.assoc().qos));
-  shape_queue.place.unreserved = shape_queue.assoc().reservation.empty();
-  shape_queue.place.minus_tier = -std::int64_t{shape_queue.form->shape.tier};
+  const JobAssoc& assoc = shape_queue.assoc();
   const std::uint32_t shortest =
       shape_queue.min_time_minutes != 0 ? shape_queue.min_time_minutes : shape_queue.time_limit_minutes;
-  shape_queue.extent = extent_of(first.demand, run_length(as_limit(shortest)));
+  return {.priority = priorities_.without_age(shape_queue.subject()),
+          .place = {.minus_depth = static_cast<std::int16_t>(-std::int64_t{preempt_order_.depth(assoc.qos)}),
+                    .unreserved = assoc.reservation.empty(),
+                    .minus_tier = -static_cast<std::int32_t>(shape_queue.form->shape.tier),
+                    .shape_queue = shape_queue.place.shape_queue},
+          .extent = extent_of(first.demand, run_length(as_limit(shortest)))};
 }
 
-Place Queue::place_of(const ShapeQueue& shape_queue, const Rank& rank) const {
-  Place place = shape_queue.place;
-  place.minus_priority = -std::int64_t{priorities_.total(shape_queue.priority, rank.since)};
+// The shape queue must not be listed.
+void Queue::adopt(const Appraisal& appraisal, ShapeQueue& shape_queue) {
+  shape_queue.priority = appraisal.priority;
+  shape_queue.place = appraisal.place;
+  shape_queue.extent = appraisal.extent;
+}
+
+Place Queue::place_of(Place place, double priority, const Rank& rank) const {
+  place.minus_priority = -std::int64_t{priorities_.total(priority, rank.since)};
   place.rank = rank;
   return place;
+}
+
+BackfillGroup Queue::backfill_group_of(const ShapeQueue& shape_queue) const {
+  const Shape::Component& first = shape_queue.first_component();
+  BackfillGroup group{.lane = shape_queue.lane(),
+                      .kinds = first.eligible->kinds(),
+                      .reserved = !shape_queue.assoc().reservation.empty(),
+                      .share_cpus = first.demand.jobs_per_cpu != 1};
+  if (Preemptor preemptor = shape_queue.preemptor(); preempt_order_.can_preempt_any(preemptor))
+    group.preemptor = std::move(preemptor);
+  return group;
 }
 
 void Queue::list_head(const ShapeQueueRef& shape_queue) {
   if (shape_queue->paused) return;
   shape_queue->place = place_of(*shape_queue, *shape_queue->jobs.begin());
   heads_.insert(shape_queue);
-  const Shape::Component& first = shape_queue->first_component();
-  BackfillGroup group{.lane = shape_queue->lane(),
-                      .kinds = first.eligible->kinds(),
-                      .reserved = !shape_queue->place.unreserved,
-                      .share_cpus = first.demand.jobs_per_cpu != 1};
-  if (Preemptor preemptor = shape_queue->preemptor(); preempt_order_.can_preempt_any(preemptor))
-    group.preemptor = std::move(preemptor);
-  fit_index_.add(*shape_queue, std::move(group));
+  fit_index_.add(*shape_queue, backfill_group_of(*shape_queue));
 }
 
 void Queue::unlist_head(const ShapeQueueRef& shape_queue) {
@@ -138,8 +148,14 @@ std::vector<JobId> Queue::settle_one() {
   unsettled_.pop_back();
   if (unsettled_.empty()) unsettled_.shrink_to_fit();
   if (shape_queue->jobs.empty()) return jobs;
+  const Appraisal next = appraise(*shape_queue);
+  const bool stays = !shape_queue->paused && next.priority == shape_queue->priority &&
+                     next.extent == shape_queue->extent &&
+                     place_of(next.place, next.priority, shape_queue->place.rank) == shape_queue->place &&
+                     backfill_group_of(*shape_queue) == *shape_queue->backfill_group;
+  if (stays) return jobs;
   unlist_head(shape_queue);
-  appraise(*shape_queue);
+  adopt(next, *shape_queue);
   list_head(shape_queue);
   return jobs;
 }

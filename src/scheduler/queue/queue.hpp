@@ -14,8 +14,8 @@ namespace spur {
 class Queue {
  public:
   struct Entry {
-    [[no_unique_address]] Rank rank;  // The next member then fits into its padding.
-    std::uint32_t tasks = 1;          // How many of an array's could start.
+    Rank rank;
+    std::uint32_t tasks = 1;  // How many of an array's could start.
     std::vector<ShapeQueueRef> shape_queues;
   };
   using Heads = std::set<ShapeQueueRef, ByPlace>;
@@ -46,12 +46,24 @@ class Queue {
   const Entry* find(JobId job) const;
   const Heads& heads() const { return heads_; }
   const FitIndex& fit_index() const { return fit_index_; }
-  Place place_of(const ShapeQueue& shape_queue, const Rank& rank) const;
+  Place place_of(const ShapeQueue& shape_queue, const Rank& rank) const {
+    return place_of(shape_queue.place, shape_queue.priority, rank);
+  }
   // In the partition where it is highest.
   std::uint32_t priority_of(const Entry& entry) const;
 
  private:
-  void appraise(ShapeQueue& shape_queue) const;
+  // This is all of a shape queue's standing that does not depend on its first job.
+  struct Appraisal {
+    double priority = 0;
+    Place place;
+    Extent extent;
+  };
+
+  Appraisal appraise(const ShapeQueue& shape_queue) const;
+  static void adopt(const Appraisal& appraisal, ShapeQueue& shape_queue);
+  Place place_of(Place place, double priority, const Rank& rank) const;
+  BackfillGroup backfill_group_of(const ShapeQueue& shape_queue) const;
   void list_head(const ShapeQueueRef& shape_queue);
   void unlist_head(const ShapeQueueRef& shape_queue);
 

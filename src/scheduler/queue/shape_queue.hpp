@@ -9,14 +9,15 @@
 
 #include "model/reason.hpp"
 #include "scheduler/backfill/vacancies.hpp"
+#include "scheduler/queue/priority.hpp"
 #include "scheduler/queue/shape.hpp"
 
 namespace spur {
 
 // A job's place in its shape queue. Lower comes first.
 struct Rank {
-  std::int64_t since = 0;  // From when its age counts; 0 where age does not.
-  JobId submission{};      // The array's id, for a task.
+  std::uint32_t since = 0;  // From when its age counts; 0 where age does not.
+  JobId submission{};       // The array's id, for a task.
   std::uint32_t task = 0;
   JobId job{};
   auto operator<=>(const Rank&) const = default;
@@ -24,9 +25,9 @@ struct Rank {
 
 // A job's place in the whole queue. Lower comes first.
 struct Place {
-  std::int32_t minus_depth = 0;  // Of its QOS in the order of preemption.
+  std::int16_t minus_depth = 0;  // Of its QOS in the order of preemption.
   bool unreserved = false;
-  std::int64_t minus_tier = 0;
+  std::int32_t minus_tier = 0;
   std::int64_t minus_priority = 0;
   Rank rank;
   std::uint64_t shape_queue = 0;
@@ -73,6 +74,9 @@ struct ShapeQueue {
   const Shape::Component& first_component() const { return form->shape.components.front(); }  // Without its owner.
   const JobAssoc& assoc() const { return owner->components.front(); }
   Preemptor preemptor() const { return {form->shape.tier, assoc().qos}; }
+  Priorities::Subject subject() const {
+    return {assoc(), first_component().partition, first_component().size, as_limit(time_limit_minutes)};
+  }
   const std::string& lane() const { return form->lane; }
   bool competes() const { return !jobs.empty() && !paused; }
 

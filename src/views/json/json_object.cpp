@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numeric>
+#include <unordered_map>
 
 #include "base/file.hpp"
 #include "base/text.hpp"
@@ -21,7 +23,9 @@ constexpr char kBelow = '\1';
 void append_quoted(std::string& text, std::string_view value) {
   const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\'; };
   if (std::all_of(value.begin(), value.end(), is_plain)) {
-    text.append(1, '"').append(value).append(1, '"');
+    text += '"';
+    text += value;
+    text += '"';
   } else {
     text += nlohmann::json(value).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
   }
@@ -151,9 +155,24 @@ void JsonObject::boxed_real(std::string_view path, double value) {
 }
 
 void JsonObject::append_as_line(std::string& text) const {
-  std::vector<std::pair<std::string_view, std::string_view>> sorted(entries_.size());
-  for (std::size_t entry = 0; entry < sorted.size(); ++entry) sorted[entry] = path_and_value(entry);
-  std::stable_sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  // The records of a listing have the same paths in the same order, so the last order of that length nearly always
+  // fits.
+  thread_local std::unordered_map<std::size_t, std::vector<std::uint32_t>> last_orders;
+  constexpr std::size_t kMostOrders = 64;
+  if (last_orders.size() > kMostOrders) last_orders.clear();
+  std::vector<std::uint32_t>& order = last_orders[entries_.size()];
+  if (order.empty()) {
+    order.resize(entries_.size());
+    std::iota(order.begin(), order.end(), 0);
+  }
+  const auto by_path = [this](std::uint32_t a, std::uint32_t b) {
+    const int difference = path_and_value(a).first.compare(path_and_value(b).first);
+    return difference != 0 ? difference < 0 : a < b;
+  };
+  if (!std::is_sorted(order.begin(), order.end(), by_path)) std::sort(order.begin(), order.end(), by_path);
+  std::vector<std::pair<std::string_view, std::string_view>> sorted(order.size());
+  std::transform(order.begin(), order.end(), sorted.begin(),
+                 [this](std::uint32_t entry) { return path_and_value(entry); });
 
   text += '{';
   std::string_view open;  // This is the path of the innermost open object, with a separator at its end.
@@ -174,7 +193,8 @@ void JsonObject::append_as_line(std::string& text) const {
       open = path.substr(0, end + 1);
     }
     append_quoted(text, path.substr(open.size()));
-    text.append(1, ':').append(value);
+    text += ':';
+    text += value;
   }
   while (!open.empty()) close_object();
   text += '}';

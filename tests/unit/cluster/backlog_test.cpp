@@ -8,7 +8,7 @@ namespace spur::test {
 namespace {
 
 constexpr std::string_view kBacklogSite = "AccountingStorageEnforce=limits\nSlurmdTimeout=0\nNodeName=n1 CPUs=1\n";
-constexpr std::uint32_t kLongQueue = 6000;
+constexpr std::uint32_t kLongQueue = 3000;
 
 class LongQueue : public ::testing::Test {
  protected:
@@ -61,6 +61,17 @@ TEST_F(LongQueue, CountsEveryJobAgainstALimitBeforeItAdmitsAnother) {
   EXPECT_EQ(sim.late_replies[session][0].failure().preface(), "AssocGrpSubmitJobsLimit");
 }
 
+TEST_F(LongQueue, CountsEveryJobAgainstANewLimitBeforeItAdmitsAnother) {
+  sim.is_hurried = true;
+  sim.sacctmgr(fmt::format("modify account lab set GrpSubmitJobs={}", kLongQueue));
+  pb::Request request;
+  *request.mutable_submit() = submission("");
+  const SessionId session{1};
+  EXPECT_EQ(sim.send(request, kBob, session), std::nullopt);
+  catch_up();
+  EXPECT_EQ(sim.late_replies[session].at(0).failure().preface(), "AssocGrpSubmitJobsLimit");
+}
+
 TEST_F(LongQueue, FollowsAChangeToItsPartitionToTheLastJob) {
   pb::Request request;
   request.mutable_update_partition()->set_name("main");
@@ -79,6 +90,17 @@ TEST_F(LongQueue, FollowsAChangeToItsPartitionToTheLastJob) {
   must(sim.call(request));
   EXPECT_EQ(sim.show(2), "RUNNING n1");
   EXPECT_EQ(sim.show(kLongQueue), "PENDING Priority");
+}
+
+TEST_F(LongQueue, StartsJobsBetweenChangesThatKeepComing) {
+  pb::Request request;
+  request.mutable_update_partition()->set_name("main");
+  request.mutable_update_partition()->set_edit(pb::EDIT_UPDATE);
+  sim.is_hurried = true;
+  must(sim.call(request));
+  sim.exit_script(1);
+  for (int change = 0; change < 100; ++change) sim.send(request);
+  EXPECT_EQ(sim.show(2), "RUNNING n1");
 }
 
 TEST_F(LongQueue, IsCancelledInTurnsFromItsEnd) {
