@@ -141,6 +141,9 @@ bool time_commands(Cluster& cluster, const Setup& setup) {
                                  "spur top",
                                  "sacct -a",
                                  "sacctmgr show assoc",
+                                 "sacctmgr -i modify account root set GrpTRES=cpu=1",
+                                 "scancel 1",
+                                 "squeue --start",
                                  "scancel --state=PENDING"};
   bool good = true;
   for (const std::string_view line : kCommands)

@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::size_t kForecastDepth = 100;
 constexpr std::size_t kWorkOfAskingLimits = 8;
+// A question goes past no more shapes than this that the pass has yet to hold against the limits.
+constexpr std::size_t kMostUnjudgedShapes = 4000;
 
 }  // namespace
 
@@ -54,6 +56,7 @@ bool Scheduler::is_first_in_lane(JobId job, const ShapeQueue& shape_queue, Time 
   while (!first.jobs.contains(shape_queue.lane())) {
     const auto head = first.cursor ? heads.upper_bound(*first.cursor) : heads.begin();
     if (head == heads.end()) return true;
+    if (has_work() && !is_known_to_be_barred(**head) && ++first.unjudged > kMostUnjudgedShapes) return false;
     first.cursor = (*head)->place;
     ShapeQueue& next = **head;
     if (!first.jobs.contains(next.lane()) && bar_of(next, now) == nullptr && could_run(next, now))
@@ -85,7 +88,10 @@ const Scheduler::Plan& Scheduler::plan(Time now) const {
   if (plan_ && plan_->version == version_ && now - plan_->made < Seconds{1}) return *plan_;
   plan_.emplace(Plan{.version = version_, .made = now, .timeline = Timeline(sched_nodes_, policy_, now)});
   std::map<Place, const ShapeQueue*> next;
+  std::size_t unjudged = 0;
   for (auto head = queue_.heads().begin(); head != queue_.heads().end() && next.size() < kForecastDepth; ++head) {
+    if (is_known_to_be_barred(**head)) continue;
+    if (has_work() && ++unjudged > kMostUnjudgedShapes) break;
     if ((*head)->form->holds_for(sched_nodes_) && violation_of(**head, now) == nullptr)
       next.emplace((*head)->place, head->get());
   }

@@ -154,6 +154,7 @@ class Scheduler {
   struct FirstInLanes {
     std::uint64_t version = 0;
     std::map<std::string, JobId> jobs;
+    std::size_t unjudged = 0;
     std::optional<Place> cursor;
   };
 
@@ -165,6 +166,9 @@ class Scheduler {
   const Vacancies* vacancies_for(const BackfillGroup& backfill_group, Pass& pass, Time now) const;
   const Vacancies& present_vacancies(const BackfillGroup& backfill_group, Pass& pass, Time now) const;
   std::optional<Decision> consider(const ShapeQueueRef& shape_queue, Pass& pass, Time now);
+  bool is_known_to_be_barred(const ShapeQueue& shape_queue) const {
+    return limits_.in_use() && shape_queue.known.barred_in == limits_.version();
+  }
   const std::string* word_for(std::optional<LimitViolation> violation) const;
   const std::string* violation_of(const ShapeQueue& shape_queue, Time now) const;
   std::optional<Slot> find_slot(const Shape& shape, Pass& pass, Time now, bool& has_room) const;
