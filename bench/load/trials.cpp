@@ -80,7 +80,7 @@ bool deep_queue(const Setup& setup) {
   }
   bool good = at_most(1000, "memory for each waiting job", (bytes[1] - bytes[0]) / (kDepths[1] - kDepths[0]), "bytes");
   for (std::size_t i = 0; i < kCosts.size(); ++i) good &= at_most(2, kCosts.at(i), costs[1].at(i) / costs[0].at(i));
-  show("a restart", seconds_to_restart(cluster, setup), "s");
+  good &= at_most(2, "a restart", seconds_to_restart(cluster, setup), "s");
   show("the controller after it", cluster.controller.resident_bytes() / 1e6, "MB");
   return good;
 }

@@ -121,13 +121,13 @@ Status write_steps(Database& database, std::span<const pb::Records> batch) {
 }
 
 Status read_jobs(Database& database, Keys runs, const std::function<void(pb::JobRecord&)>& on_job) {
-  pb::JobRecord job;
-  return read_job_rows(database, runs, [&](const Row& row) { return row.decode(0, job).map([&] { on_job(job); }); });
-}
-
-Status read_job_rows(Database& database, Keys runs, const OnRow& on_row) {
   if (runs.empty()) return {};
-  return database.run("SELECT record FROM jobs WHERE run = ANY(?1) ORDER BY run", {runs}, on_row);
+  pb::JobRecord job;
+  return database.run("SELECT record FROM jobs WHERE run = ANY(?1) ORDER BY run", {runs}, [&](const Row& row) {
+    Status decoded = row.decode(0, job);
+    if (decoded) on_job(job);
+    return decoded;
+  });
 }
 
 Result<std::vector<std::int64_t>> with_later_attempts(Database& database, Keys runs) {

@@ -13,8 +13,7 @@ Status write_steps(Database& database, std::span<const pb::Records> batch);
 
 // In order of key. `on_job` may take the record's contents, and must not use the database.
 Status read_jobs(Database& database, Keys runs, const std::function<void(pb::JobRecord&)>& on_job);
-// The record is the first column of each row.
-Status read_job_rows(Database& database, Keys runs, const OnRow& on_row);
+
 // Those of the runs that are not their job's last.
 Result<std::vector<std::int64_t>> with_later_attempts(Database& database, Keys runs);
 

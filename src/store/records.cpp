@@ -69,29 +69,55 @@ void pack_into(pb::PackedJob& packed, const pb::JobRecord& job, std::string_view
   packed.set_uid(job.uid());
 }
 
-// Appends the attempts that are their job's last, with their unfinished steps.
-Status read_last_attempts(Database& database, Keys runs, pb::Records& live) {
-  std::vector<pb::JobRecord> jobs;
-  std::vector<std::int64_t> ended;
+// A job that waits alone stays as it is stored, once it has been seen to decode. Any other goes into `others`.
+Status take_job(const Row& row, pb::JobRecord& glanced, pb::Records& live, std::vector<pb::JobRecord>& others) {
+  const std::string_view encoded = row.blob(0);
+  google::protobuf::io::ArrayInputStream bytes(encoded.data(), static_cast<int>(encoded.size()));
+  clear_for_reuse(glanced);
+  if (!glanced.MergeFromBoundedZeroCopyStream(&bytes, static_cast<int>(encoded.size())) || !waits_alone(glanced))
+    return row.decode(0, others.emplace_back());
+  pack_into(*live.add_packed_jobs(), glanced, encoded);
+  return {};
+}
+
+// This reads them straight from their bucket, since there may be a million.
+Status read_unfinished_jobs(Database& database, pb::Records& live, std::vector<pb::JobRecord>& others) {
+  constexpr Sql kSelect = "SELECT record, run FROM jobs WHERE shelf = ?1 AND run > ?2 ORDER BY run LIMIT 10000";
   pb::JobRecord glanced;
-  SPUR_CHECK(read_job_rows(database, runs, [&](const Row& row) -> Status {
-    clear_for_reuse(glanced);
-    google::protobuf::io::ArrayInputStream bytes(row.blob(0).data(), static_cast<int>(row.blob(0).size()));
-    if (glanced.MergeFromBoundedZeroCopyStream(&bytes, static_cast<int>(row.blob(0).size())) && waits_alone(glanced)) {
-      pack_into(*live.add_packed_jobs(), glanced, row.blob(0));
-      return {};
-    }
-    Status decoded = row.decode(0, jobs.emplace_back());
-    if (has_ended(jobs.back().state())) ended.push_back(key_of(jobs.back()));
-    return decoded;
-  }));
+  for (std::int64_t last = 0, after = -1; last != after;) {
+    after = last;
+    SPUR_CHECK(database.run(kSelect, {kLiveBucket, after}, [&](const Row& row) {
+      last = row.integer(1);
+      return take_job(row, glanced, live, others);
+    }));
+  }
+  return {};
+}
+
+Status read_finished_jobs(Database& database, std::int64_t ended_since, std::vector<pb::JobRecord>& jobs) {
+  std::uint64_t cursor = 0;
+  do {
+    const RunPage page =
+        SPUR_TRY(search_buckets(database, {.ended_from = ended_since, .ended_by = kEndOfTime - 1}, cursor));
+    SPUR_CHECK(read_jobs(database, page.runs(), [&](pb::JobRecord& job) { jobs.push_back(std::move(job)); }));
+    cursor = page.next();
+  } while (cursor != 0);
+  return {};
+}
+
+// Appends the attempts that are their job's last, with their unfinished steps.
+Status add_last_attempts(Database& database, std::span<pb::JobRecord* const> jobs, pb::Records& live) {
+  std::vector<std::int64_t> ended;
+  for (const pb::JobRecord* job : jobs) {
+    if (has_ended(job->state())) ended.push_back(key_of(*job));
+  }
   std::vector<std::int64_t> replaced;
   if (!ended.empty()) replaced = SPUR_TRY(with_later_attempts(database, ended));
   std::vector<std::int64_t> started;
-  for (pb::JobRecord& job : jobs) {
-    if (std::binary_search(replaced.begin(), replaced.end(), key_of(job))) continue;
-    if (job.start_time() != 0) started.push_back(key_of(job));
-    *live.add_jobs() = std::move(job);
+  for (pb::JobRecord* job : jobs) {
+    if (std::binary_search(replaced.begin(), replaced.end(), key_of(*job))) continue;
+    if (job->start_time() != 0) started.push_back(key_of(*job));
+    *live.add_jobs() = std::move(*job);
   }
   if (started.empty()) return {};
   return append_rows(database, "SELECT record FROM steps WHERE run = ANY(?1) AND unfinished = 1 ORDER BY run, step",
@@ -99,12 +125,18 @@ Status read_last_attempts(Database& database, Keys runs, pb::Records& live) {
 }
 
 Status read_live_jobs(Database& database, std::int64_t ended_since, pb::Records& live) {
-  std::uint64_t cursor = 0;
-  do {
-    const RunPage page = SPUR_TRY(search_buckets(database, {.ended_from = ended_since}, cursor));
-    SPUR_CHECK(read_last_attempts(database, page.runs(), live));
-    cursor = page.next();
-  } while (cursor != 0);
+  std::vector<pb::JobRecord> jobs;
+  SPUR_CHECK(read_unfinished_jobs(database, live, jobs));
+  SPUR_CHECK(read_finished_jobs(database, ended_since, jobs));
+  std::vector<pb::JobRecord*> in_order;
+  in_order.reserve(jobs.size());
+  for (pb::JobRecord& job : jobs) in_order.push_back(&job);
+  std::sort(in_order.begin(), in_order.end(), [](const auto* a, const auto* b) { return key_of(*a) < key_of(*b); });
+  for (std::span<pb::JobRecord* const> rest = in_order; !rest.empty();) {
+    const auto some = rest.first(std::min<std::size_t>(rest.size(), RunPage::kSize));
+    SPUR_CHECK(add_last_attempts(database, some, live));
+    rest = rest.subspan(some.size());
+  }
   return {};
 }
 
