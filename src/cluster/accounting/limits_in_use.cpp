@@ -5,6 +5,8 @@
 namespace spur {
 namespace {
 
+constexpr std::size_t kJobsOfBatch = 512;
+
 class InUse {
  public:
   void add(const pb::JobRecord& job, Time now) {
@@ -88,22 +90,25 @@ void add_limits_in_use(const State& state, const Visibility& visibility, pb::Sha
   };
   // The scheduler knows which waiting jobs have one owner, so only the first of them is unpacked. The owners are found
   // in a loop of their own, in which the processor can fetch many from memory at once.
-  std::vector<std::tuple<const Job*, const Queue::Entry*, const Owner*>> jobs;
-  for (const auto& [id, job] : state.jobs) {
-    if (!job.finished()) jobs.emplace_back(&job, state.scheduler.queue().find(id), nullptr);
-  }
-  for (auto& [job, entry, owner] : jobs) {
-    if (entry != nullptr && entry->shape_queues.front()->throttle.tasks == 0)
-      owner = entry->shape_queues.front()->owner.get();
-  }
+  std::vector<std::tuple<const Job*, const Queue::Entry*, const Owner*>> batch;
   std::unordered_map<const Owner*, InUse*> by_owner;
-  for (const auto& [job, entry, owner] : jobs) {
-    if (owner == nullptr) {
-      job->glance(count);
-    } else if (InUse*& group = by_owner[owner]; group != nullptr) {
-      group->add_waiting(entry->tasks);
-    } else {
-      group = job->glance(count);
+  for (auto next = state.jobs.begin(); next != state.jobs.end(); batch.clear()) {
+    for (; next != state.jobs.end() && batch.size() < kJobsOfBatch; ++next) {
+      if (!next->second.finished())
+        batch.emplace_back(&next->second, state.scheduler.queue().find(next->first), nullptr);
+    }
+    for (auto& [job, entry, owner] : batch) {
+      if (entry != nullptr && entry->shape_queues.front()->throttle.tasks == 0)
+        owner = entry->shape_queues.front()->owner.get();
+    }
+    for (const auto& [job, entry, owner] : batch) {
+      if (owner == nullptr) {
+        job->glance(count);
+      } else if (InUse*& group = by_owner[owner]; group != nullptr) {
+        group->add_waiting(entry->tasks);
+      } else {
+        group = job->glance(count);
+      }
     }
   }
 
