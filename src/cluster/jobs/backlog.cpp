@@ -28,7 +28,7 @@ void take_in_hand(State& state) {
     backlog.in_hand = state.scheduler.settle_one();
     std::reverse(backlog.in_hand.begin(), backlog.in_hand.end());
   } else if (!backlog.jobs.empty()) {
-    backlog.in_hand = {backlog.jobs.extract(backlog.jobs.begin()).value()};
+    backlog.in_hand.push_back(backlog.jobs.extract(backlog.jobs.begin()).value());
   } else {
     const std::set<JobId>& own = state.unfinished_by_user[backlog.users.extract(backlog.users.begin()).value()];
     backlog.in_hand = {own.rbegin(), own.rend()};
