@@ -72,8 +72,10 @@ std::int64_t estimate_from_outside(const Findings& findings, std::span<const Blo
   const pb::JobRecord* job = &findings.job;
   if (free_to_start == 0 || job->has_het()) return 0;
   const Result<ShapeQueueRef> shape_queue = joint_shape_queue(state, {&job, 1});
-  if (!shape_queue || state.scheduler.limits().bars_start((*shape_queue)->shape().charges(state.now))) return 0;
-  const std::optional<Slot> slot = state.scheduler.forecast((*shape_queue)->shape(), state.now);
+  if (!shape_queue) return 0;
+  const Shape shape = (*shape_queue)->shape();
+  if (state.scheduler.limits().bars_start(shape.charges(state.now))) return 0;
+  const std::optional<Slot> slot = state.scheduler.forecast(shape, state.now);
   const std::int64_t has_room = expected_start_of(state, slot ? &*slot : nullptr);
   return has_room == 0 ? 0 : std::max(has_room, free_to_start);
 }

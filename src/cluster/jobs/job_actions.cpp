@@ -328,6 +328,7 @@ void act_on_ids(State& state, const Call& call, const QueueFilter& others, pb::A
 struct Matches {
   std::vector<Job*> jobs;
   std::optional<JobId> last_looked_at;  // This is set if the lower ids have yet to be looked at.
+  bool has_matched = false;             // This counts the earlier turns too.
 };
 
 // A filter without ids picks only among the jobs that the caller may act on. Cancelling a long queue takes several
@@ -361,8 +362,8 @@ Result<Matches> jobs_matching(State& state, const Call& call) {
     if (is_spent && request.action() == pb::ActOnJobs::CANCEL) matches.last_looked_at = job.id();
   }
   std::reverse(matches.jobs.begin(), matches.jobs.end());
-  if (matches.last_looked_at || !matches.jobs.empty() || (call.earlier != nullptr && call.earlier->has_matched))
-    return matches;
+  matches.has_matched = !matches.jobs.empty() || (call.earlier != nullptr && call.earlier->has_matched);
+  if (matches.last_looked_at || matches.has_matched) return matches;
   if (names_others) return denied("the jobs belong to another user");
   if (request.must_match()) return unknown_job();
   return matches;
@@ -408,7 +409,7 @@ Answer act_on_jobs(State& state, const Call& call) {
   if (!matches.last_looked_at) return reply;
   Effects::Unfinished& rest = put_off(state, call);
   rest.last_looked_at = matches.last_looked_at;
-  rest.has_matched = !matches.jobs.empty() || (call.earlier != nullptr && call.earlier->has_matched);
+  rest.has_matched = matches.has_matched;
   rest.acted = std::move(acted);
   return std::nullopt;
 }
