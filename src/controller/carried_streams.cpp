@@ -7,12 +7,6 @@ namespace {
 
 std::uint64_t first_stream_of(SessionId session) { return number(session) * net::kMostCarriedChannels; }
 
-pb::CarriedFrame closing_frame() {
-  pb::CarriedFrame frame;
-  frame.set_closed(true);
-  return frame;
-}
-
 }  // namespace
 
 void CarriedStreams::from_command(SessionId session, uid_t uid, pb::CarriedFrame frame) {
@@ -25,7 +19,7 @@ void CarriedStreams::from_command(SessionId session, uid_t uid, pb::CarriedFrame
   stream.from_command += net::carried_weight(frame.frame());
   if (frame.closed() || !stream.link || stream.from_command > net::kMostCarriedBytes) {
     end_at_agent(id, stream);
-    return to_command(id, closing_frame());
+    return to_command(id, net::closing_frame(id));
   }
   pb::CarriedFrame passed;
   passed.set_channel(id);
@@ -52,7 +46,7 @@ void CarriedStreams::on_link_end(LinkId link) {
   for (auto& [id, stream] : streams_) {
     if (stream.link != link) continue;
     stream.link.reset();
-    to_command(id, closing_frame());
+    to_command(id, net::closing_frame(id));
   }
 }
 
@@ -63,9 +57,7 @@ void CarriedStreams::to_command(std::uint64_t id, pb::CarriedFrame frame) const 
 
 void CarriedStreams::end_at_agent(std::uint64_t id, Stream& stream) const {
   if (!stream.link) return;
-  pb::CarriedFrame frame = closing_frame();
-  frame.set_channel(id);
-  handlers_.to_agent(*std::exchange(stream.link, std::nullopt), std::move(frame));
+  handlers_.to_agent(*std::exchange(stream.link, std::nullopt), net::closing_frame(id));
 }
 
 }  // namespace spur

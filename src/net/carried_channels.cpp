@@ -48,10 +48,7 @@ class CarriedChannels::End final : public Connection {
  private:
   void close() {
     if (channels_ == nullptr) return;
-    pb::CarriedFrame last;
-    last.set_channel(number_);
-    last.set_closed(true);
-    channels_->send_(std::move(last));
+    channels_->send_(closing_frame(number_));
     leave();
   }
 

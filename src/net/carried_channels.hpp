@@ -20,6 +20,13 @@ constexpr std::uint64_t kMostCarriedChannels = 16;      // For one connection of
 // This is what a frame counts as, so that countless empty ones do not go free.
 inline std::size_t carried_weight(std::string_view frame) { return frame.size() + 64; }
 
+inline pb::CarriedFrame closing_frame(std::uint64_t channel) {
+  pb::CarriedFrame frame;
+  frame.set_channel(channel);
+  frame.set_closed(true);
+  return frame;
+}
+
 class CarriedChannels {
  public:
   using Send = std::function<void(pb::CarriedFrame)>;
