@@ -65,7 +65,7 @@ std::string printable(std::string_view text) {
 }
 
 void append_printable(std::string& shown, std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; })) return void(shown += text);
+  if (is_printable_ascii(text)) return void(shown += text);
   for (std::size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     if (byte == '\n') {

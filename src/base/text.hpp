@@ -1,6 +1,7 @@
 // Small operations on byte strings. Letter case is ASCII's, whatever the locale.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <concepts>
 #include <optional>
@@ -39,6 +40,11 @@ std::optional<Integer> to_integer(std::string_view text, int base = 10) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+inline bool is_printable_ascii(char letter) { return letter >= ' ' && letter <= '~'; }
+inline bool is_printable_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char letter) { return is_printable_ascii(letter); });
 }
 
 // Control characters as \n or \x1b, so that one user's text can neither add rows to another's listing nor drive their

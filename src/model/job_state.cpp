@@ -3,13 +3,20 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 
 namespace spur {
 
 std::string_view state_name(pb::JobState state) {
-  const std::string_view name = pb::JobState_Name(state);
-  return name.empty() ? "UNKNOWN" : name.substr(std::string_view("JOB_").size());
+  // protobuf searches for the name each time, and a listing asks several times for each job.
+  static const auto kNames = [] {
+    std::array<std::string_view, pb::JobState_ARRAYSIZE> names;
+    for (int known = 0; known < pb::JobState_ARRAYSIZE; ++known)
+      names.at(known) = std::string_view(pb::JobState_Name(known)).substr(std::string_view("JOB_").size());
+    return names;
+  }();
+  return pb::JobState_IsValid(state) ? kNames.at(state) : "UNKNOWN";
 }
 
 bool has_ended(pb::JobState state) {

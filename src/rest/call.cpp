@@ -111,11 +111,12 @@ ControllerClient& Call::controller() {
 void Call::add(const JsonObject& record) {
   constexpr std::size_t kPartBytes = 256U << 10U;
   if (is_abandoned_) return;
-  list_ += records_++ == 0 ? fmt::format("{{\"{}\":[", endpoint.route->list) : ",";
-  record.append_as_line(list_);
+  list_.add(records_++ == 0 ? fmt::format("{{\"{}\":[", endpoint.route->list) : ",");
+  record.write(list_, JsonSpacing::kOneLine);
   if (!send_part_ || list_.size() < kPartBytes) return;
   has_sent_parts_ = true;
-  is_abandoned_ = !send_part_(std::exchange(list_, {}));
+  is_abandoned_ = !send_part_(std::string(list_.text()));
+  list_.clear();
 }
 
 void Call::warn(std::string_view description) {
@@ -129,7 +130,7 @@ std::string Call::finish_reply() {
   add_envelope(reply, endpoint, viewer, errors_, warnings_);
   if (records_ == 0 && !endpoint.route->list.empty()) reply.objects(endpoint.route->list, {});
   if (records_ == 0) return reply.dump_as_line() + '\n';
-  return list_.append("],").append(reply.dump_as_line(), 1).append("\n");
+  return fmt::format("{}],{}\n", list_.text(), reply.dump_as_line().substr(1));
 }
 
 std::optional<http::Response> Call::answer() {

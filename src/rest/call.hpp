@@ -86,7 +86,7 @@ class Call {
   std::optional<Error> mistake_;
   CallersClient client_;
   const SendPart send_part_;
-  std::string list_;
+  TextBuffer list_;
   std::size_t records_ = 0;
   bool has_sent_parts_ = false;
   bool is_abandoned_ = false;

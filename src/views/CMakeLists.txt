@@ -7,8 +7,8 @@ spur_library(spur_tables
 spur_library(spur_blocker_text SOURCES explain/blocker_text.cpp USES spur_syntax)
 
 spur_library(spur_json
-  SOURCES json/account_documents.cpp json/job_documents.cpp json/json_object.cpp json/node_documents.cpp
-          json/statistics_document.cpp
+  SOURCES json/account_documents.cpp json/job_documents.cpp json/json_layout.cpp json/json_object.cpp
+          json/node_documents.cpp json/statistics_document.cpp
   USES spur_assoc_table spur_tables nlohmann_json::nlohmann_json)
 
 spur_library(spur_views

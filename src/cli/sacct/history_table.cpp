@@ -33,9 +33,9 @@ void HistoryTable::add(const StepRow& row) {
 }
 
 void HistoryTable::keep(const JobRow& row, std::string_view lines) {
-  std::string key;
+  TextBuffer key;
   Cell(row.id_rank()).append_key(key, false);
-  rows_.add(key, lines);
+  rows_.add(key.text(), lines);
 }
 
 Result<std::string> HistoryTable::text() {

@@ -29,7 +29,7 @@ TextSpan span_within(std::string_view text, std::size_t width) {
   while (span.bytes < text.size()) {
     std::mbstate_t state{};
     wchar_t character = L'?';
-    const bool is_ascii = text[span.bytes] >= ' ' && text[span.bytes] <= '~';
+    const bool is_ascii = is_printable_ascii(text[span.bytes]);
     std::size_t bytes = is_ascii ? 1 : std::mbrtowc(&character, &text[span.bytes], text.size() - span.bytes, &state);
     if (bytes == 0 || bytes > text.size()) bytes = 1;
     const int known = is_ascii ? 1 : ::wcwidth(character);

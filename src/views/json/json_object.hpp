@@ -1,5 +1,5 @@
 // JSON in the shapes of Slurm's REST schema. A listing makes one object for each job, so an object is no tree: it is a
-// list of paths and finished values in one buffer.
+// list of paths, and a list of finished values.
 #pragma once
 
 #include <concepts>
@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "views/json/json_layout.hpp"
 #include "views/table/view.hpp"
 
 namespace spur {
@@ -51,23 +52,19 @@ class JsonObject {
   // In ASCII. Bytes that are not UTF-8 become U+FFFD.
   std::string dump() const;
   std::string dump_as_line() const;
-  void append_as_line(std::string& text) const;
+  void write(TextBuffer& text, JsonSpacing spacing) const;
 
  private:
-  // A value's text follows its path in `bytes_`, and ends where the next entry starts.
-  struct Entry {
-    std::size_t start = 0;
-    std::size_t path_size = 0;
-  };
-
-  // This starts an entry, and gives the buffer to which its value is to be appended.
-  std::string& at(std::string_view path);
-  std::pair<std::string_view, std::string_view> path_and_value(std::size_t entry) const;
+  // This starts an entry, and gives the buffer to which its value is to be added.
+  TextBuffer& at(std::string_view path);
+  void add_all(std::string_view parent, const JsonObject& other);
+  std::string_view value_of(std::size_t entry) const;
   void integer(std::string_view path, std::int64_t value);
   void box(std::string_view path, std::int64_t value, bool is_set, bool infinite);
 
-  std::string bytes_;
-  std::vector<Entry> entries_;
+  JsonPaths paths_;
+  TextBuffer values_;  // Each is on one line.
+  std::vector<std::uint32_t> value_starts_;
 };
 
 // This is the `meta` that Slurm puts into every document. The caller adds the command or the client that has asked.
@@ -90,7 +87,7 @@ class JsonDocument {
 
  private:
   std::function<void(std::string_view)> pass_on_;
-  std::string text_;
+  TextBuffer text_;
   bool empty_ = true;
 };
 

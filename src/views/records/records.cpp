@@ -23,6 +23,8 @@
 namespace spur {
 namespace {
 
+constexpr std::size_t kUsualJobLines = 32;
+
 // The formats are compiled, because reading them anew for each job took a third of the time of a long listing.
 template <class Format, class... Args>
 void add_line(Record& record, Format format, const Args&... args) {
@@ -208,6 +210,7 @@ std::string job_defaults(const pb::Partition& partition) {
 
 Record job_record(const JobRow& row, bool details) {
   Record record;
+  record.reserve(kUsualJobLines);
   add_job_heading(record, row);
   if (details) add_line(record, FMT_COMPILE("DerivedExitCode={}"), format_exit(row.job.derived_exit()));
   if (details) add_line(record, FMT_COMPILE("SLUID={}"), format_sluid(row.job.id(), row.job.attempt()));

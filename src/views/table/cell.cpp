@@ -5,7 +5,8 @@
 
 #include <algorithm>
 #include <limits>
-#include <optional>
+
+#include <cstring>
 #include <span>
 
 #include "base/text.hpp"
@@ -16,28 +17,35 @@ namespace {
 
 struct CellPrinter {
   const View& view;
+  Cell::Room& room;
 
-  std::string operator()(std::int64_t number) const { return std::to_string(number); }
-  std::string operator()(Cell::Date date) const { return view.date(date.epoch); }
-  std::string operator()(Seconds duration) const { return short_duration(duration); }
-  std::string operator()(Cell::Clock clock) const { return full_duration(clock.duration); }
-  std::string operator()(Cell::Megabytes size) const { return view.megabytes(size.amount); }
-  std::string operator()(Cell::Fraction fraction) const {
-    return fmt::format("{:.14f}", fraction.of_the_largest / double{std::numeric_limits<std::uint32_t>::max()});
+  std::string_view operator()(std::int64_t number) const {
+    return {room.digits.data(), std::to_chars(room.digits.begin(), room.digits.end(), number).ptr};
   }
-  std::string operator()(const Cell::Ranked& ranked) const { return printable(ranked.text); }
-  std::string operator()(std::string_view text) const { return printable(text); }
+  std::string_view operator()(Cell::Date date) const { return room.text = view.date(date.epoch); }
+  std::string_view operator()(Seconds duration) const { return room.text = short_duration(duration); }
+  std::string_view operator()(Cell::Clock clock) const { return room.text = full_duration(clock.duration); }
+  std::string_view operator()(Cell::Megabytes size) const { return room.text = view.megabytes(size.amount); }
+  std::string_view operator()(Cell::Fraction fraction) const {
+    return room.text =
+               fmt::format("{:.14f}", fraction.of_the_largest / double{std::numeric_limits<std::uint32_t>::max()});
+  }
+  std::string_view operator()(const Cell::Ranked& ranked) const { return (*this)(ranked.text); }
+  std::string_view operator()(std::string_view text) const {
+    if (is_printable_ascii(text)) return text;
+    return room.text = printable(text);
+  }
 };
 
 struct KeyWriter {
-  std::string& key;
+  TextBuffer& key;
 
   // Most significant byte first, with the sign bit turned over so that negative numbers come first.
   void operator()(std::int64_t number) const {
     const std::uint64_t bits = static_cast<std::uint64_t>(number) ^ (1ULL << 63U);
     const std::uint64_t ordered = htobe64(bits);
-    key += 'n';
-    key.append(reinterpret_cast<const char*>(&ordered), sizeof ordered);
+    key.add('n');
+    std::memcpy(key.extend(sizeof ordered), &ordered, sizeof ordered);
   }
   void operator()(Cell::Date date) const { (*this)(date.epoch); }
   void operator()(Seconds duration) const { (*this)(duration.count()); }
@@ -46,9 +54,9 @@ struct KeyWriter {
   void operator()(Cell::Fraction fraction) const { (*this)(std::int64_t{fraction.of_the_largest}); }
   void operator()(const Cell::Ranked& ranked) const { (*this)(ranked.rank); }
   void operator()(std::string_view text) const {
-    key += 't';
-    key += text;
-    key += '\0';
+    key.add('t');
+    key.add(text);
+    key.add('\0');
   }
 };
 
@@ -59,22 +67,18 @@ bool Cell::is_quantity() const {
          std::holds_alternative<Clock>(value_);
 }
 
-std::string Cell::text(const View& view) const { return std::visit(CellPrinter{view}, value_); }
-
-std::string_view Cell::text(const View& view, std::string& room) const {
-  std::optional<std::string_view> own;
-  if (const auto* borrowed = std::get_if<std::string_view>(&value_)) own = *borrowed;
-  if (const auto* owned = std::get_if<std::string>(&value_)) own = *owned;
-  if (const auto* ranked = std::get_if<Ranked>(&value_)) own = ranked->text;
-  if (own && std::all_of(own->begin(), own->end(), [](char c) { return c >= ' ' && c <= '~'; })) return *own;
-  return room = text(view);
+std::string Cell::text(const View& view) const {
+  Room room;
+  return std::string(text(view, room));
 }
 
-void Cell::append_key(std::string& key, bool descending) const {
+std::string_view Cell::text(const View& view, Room& room) const { return std::visit(CellPrinter{view, room}, value_); }
+
+void Cell::append_key(TextBuffer& key, bool descending) const {
   const std::size_t start = key.size();
   std::visit(KeyWriter{key}, value_);
   if (!descending) return;
-  for (char& byte : std::span(key).subspan(start)) byte = static_cast<char>(~byte);
+  for (char& byte : key.bytes().subspan(start)) byte = static_cast<char>(~byte);
 }
 
 Cell date_or(std::int64_t epoch, std::string_view absent) {

@@ -1,6 +1,7 @@
 // One value of one row. It knows how it is printed and how it is ordered, so a field needs code for neither.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <string>
@@ -9,6 +10,7 @@
 #include <variant>
 
 #include "base/time.hpp"
+#include "views/table/text_buffer.hpp"
 #include "views/table/view.hpp"
 
 namespace spur {
@@ -53,11 +55,15 @@ class Cell {
 
   // Free of control characters.
   std::string text(const View& view) const;
-  // The same, with no copy made of text that can be shown as it is. Anything else is put into `room`.
-  std::string_view text(const View& view, std::string& room) const;
+  // The same, with no copy made of text that can be shown as it is. Anything else is put into the room.
+  struct Room {
+    std::array<char, 20> digits{};
+    std::string text;
+  };
+  std::string_view text(const View& view, Room& room) const;
 
   // Appends bytes that compare as the cells do. Words that stand in for a number ("N/A") come after every number.
-  void append_key(std::string& key, bool descending) const;
+  void append_key(TextBuffer& key, bool descending) const;
 
  private:
   std::variant<std::int64_t, Date, Seconds, Clock, Megabytes, Fraction, Ranked, std::string, std::string_view> value_;

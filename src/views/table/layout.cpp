@@ -134,13 +134,6 @@ std::string_view cut_to(std::string_view text, std::size_t bytes) {
   return text.substr(0, bytes);
 }
 
-void append_padded(std::string& line, std::string_view text, std::size_t width, bool right) {
-  const std::size_t spaces = width - std::min(width, text.size());
-  if (right && spaces != 0) line.append(spaces, ' ');
-  line.append(text);
-  if (!right && spaces != 0) line.append(spaces, ' ');
-}
-
 std::string describe_fields(std::span<const FieldName> fields) {
   std::string text;
   for (const FieldName& field : fields) {

@@ -51,9 +51,6 @@ Result<std::vector<SortKey>> parse_sort(std::string_view list, std::span<const F
 // The longest start of the text that has at most `bytes` and ends between two UTF-8 characters.
 std::string_view cut_to(std::string_view text, std::size_t bytes);
 
-// Adds spaces up to the width, and cuts nothing.
-void append_padded(std::string& line, std::string_view text, std::size_t width, bool right);
-
 // A line for each field, for --help and the manuals.
 std::string describe_fields(std::span<const FieldName> fields);
 

@@ -29,15 +29,17 @@ Error invalid_field(std::string_view name) {
 }
 
 std::string ReportLayout::header() const {
-  std::string output;
-  if (!style_.with_header) return output;
+  if (!style_.with_header) return {};
+  TextBuffer output;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     append_text(output, i, style_.delimiter ? columns_[i].header : columns_[i].header.substr(0, width_of(i)));
   }
-  output += '\n';
-  if (style_.delimiter) return output;
-  for (std::size_t i = 0; i < columns_.size(); ++i) append_text(output, i, std::string(width_of(i), '-'));
-  return output + '\n';
+  output.add('\n');
+  if (!style_.delimiter) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) append_text(output, i, std::string(width_of(i), '-'));
+    output.add('\n');
+  }
+  return std::string(output.text());
 }
 
 std::size_t ReportLayout::width_of(std::size_t column) const {
@@ -45,8 +47,8 @@ std::size_t ReportLayout::width_of(std::size_t column) const {
 }
 
 // Text that is too wide ends in a plus sign. A date loses its end, so that Start%10 is the day.
-void ReportLayout::append_cell(std::string& output, std::size_t column, const Cell& cell, const View& view) const {
-  std::string room;
+void ReportLayout::append_cell(TextBuffer& output, std::size_t column, const Cell& cell, const View& view) const {
+  Cell::Room room;
   const std::string_view text = cell.text(view, room);
   const std::size_t width = width_of(column);
   if (width == 0 || text.size() <= width || cell.is_quantity()) return append_text(output, column, text);
@@ -54,12 +56,12 @@ void ReportLayout::append_cell(std::string& output, std::size_t column, const Ce
   append_text(output, column, std::string(cut_to(text, width - 1)) + '+');
 }
 
-void ReportLayout::append_text(std::string& output, std::size_t column, std::string_view text) const {
-  append_padded(output, text, width_of(column), columns_[column].width > 0);
+void ReportLayout::append_text(TextBuffer& output, std::size_t column, std::string_view text) const {
+  output.add_padded(text, width_of(column), columns_[column].width > 0);
   if (!style_.delimiter) {
-    output += ' ';
+    output.add(' ');
   } else if (style_.ends_with_delimiter || column + 1 != columns_.size()) {
-    output += *style_.delimiter;
+    output.add(*style_.delimiter);
   }
 }
 

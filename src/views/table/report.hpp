@@ -72,11 +72,11 @@ class ReportLayout {
 
   // The header comes with its dashes. It is empty if the style has none.
   std::string header() const;
-  void append_cell(std::string& output, std::size_t column, const Cell& cell, const View& view) const;
+  void append_cell(TextBuffer& output, std::size_t column, const Cell& cell, const View& view) const;
 
  private:
   std::size_t width_of(std::size_t column) const;  // Between delimiters, every width is 0.
-  void append_text(std::string& output, std::size_t column, std::string_view text) const;
+  void append_text(TextBuffer& output, std::size_t column, std::string_view text) const;
 
   std::vector<ReportColumn> columns_;
   ReportStyle style_;
@@ -92,8 +92,10 @@ class Report {
 
   template <class Row>
   void append_row(std::string& output, const Row& row, const View& view) const {
-    for (std::size_t i = 0; i < fields_.size(); ++i) layout_.append_cell(output, i, fields_[i].value(row), view);
-    output += '\n';
+    line_.clear();
+    for (std::size_t i = 0; i < fields_.size(); ++i) layout_.append_cell(line_, i, fields_[i].value(row), view);
+    line_.add('\n');
+    output += line_.text();
   }
 
  private:
@@ -106,6 +108,7 @@ class Report {
 
   std::vector<FieldType> fields_;
   ReportLayout layout_;
+  mutable TextBuffer line_;  // It is kept between rows for its memory.
 };
 
 // The setters of -p, -P and -n, for Settings with a member `style`.

@@ -52,43 +52,55 @@ class Table {
   void add(const Row& row) {
     key_.clear();
     for (const SortKey& key : order_) fields_[key.field].value(row).append_key(key_, key.descending);
-    line_ = layout_.prefix;
+    begin_line();
     for (const Column& column : layout_.columns) {
       const Field<Row>& field = fields_[column.field];
       const Cell cell = field.value(row);
       append_column(column, cell.text(row.view, room_), field.trait != Trait::kWholeQuantity || !cell.is_quantity());
     }
-    rows_.add(key_, line_ += '\n');
+    rows_.add(key_.text(), end_line());
   }
 
   // This returns the table's last part, and prints the earlier ones.
   Result<std::string> text(bool with_header, const PrintPart& print) {
     std::string output;
     if (with_header) {
-      line_ = layout_.prefix;
+      begin_line();
       for (const Column& column : layout_.columns) {
         const Field<Row>& field = fields_[column.field];
         append_column(column, field.column.header, field.trait != Trait::kWholeHeader);
       }
-      output = line_ + '\n';
+      output = end_line();
     }
     SPUR_CHECK(rows_.append_to(output, print));
     return output;
   }
 
  private:
+  void begin_line() {
+    line_.clear();
+    line_.add(layout_.prefix);
+  }
+
+  std::string_view end_line() {
+    line_.add('\n');
+    return line_.text();
+  }
+
   void append_column(const Column& column, std::string_view value, bool cut) {
-    append_padded(line_, cut && column.width != 0 ? cut_to(value, column.width) : value, column.width, column.right);
-    for (const char c : column.suffix) line_ += c;  // Nearly always one, which is cheaper so.
+    const bool is_too_wide = cut && column.width != 0 && value.size() > column.width;
+    line_.add_padded(is_too_wide ? cut_to(value, column.width) : value, column.width, column.right);
+    for (const char letter : column.suffix) line_.add(letter);  // There is nearly always just one.
   }
 
   Fields<Row> fields_;
   Layout layout_;
   std::vector<SortKey> order_;
   SortedRows rows_;
-  std::string key_;  // Kept between rows for their memory.
-  std::string line_;
-  std::string room_;
+  // These three are kept between rows for their memory.
+  TextBuffer key_;
+  TextBuffer line_;
+  Cell::Room room_;
 };
 
 }  // namespace spur

@@ -23,9 +23,9 @@ class LayoutTest : public ViewsTest {
 };
 
 std::string key_of(const Cell& cell, bool descending = false) {
-  std::string key;
+  TextBuffer key;
   cell.append_key(key, descending);
-  return key;
+  return std::string(key.text());
 }
 
 template <class Row>
