@@ -9,7 +9,8 @@ install(DIRECTORY ${packaging}/apparmor ${packaging}/prometheus DESTINATION shar
 install(DIRECTORY docs/ examples DESTINATION share/doc/spur USE_SOURCE_PERMISSIONS PATTERN compatibility.md EXCLUDE)
 install(FILES LICENSE DESTINATION share/doc/spur RENAME copyright)
 # These libraries are compiled into the programs, so their notices go with them.
-foreach(library libasio libexpected libfmt libgoogle-perftools liblua5.4 libprotobuf libspdlog libyaml nlohmann-json3)
+foreach(library libabsl libasio libexpected libfmt libgoogle-perftools liblua5.4 libprotobuf libspdlog libyaml
+                nlohmann-json3)
   install(FILES /usr/share/doc/${library}-dev/copyright DESTINATION share/doc/spur/libraries RENAME ${library} OPTIONAL)
 endforeach()
 

@@ -16,8 +16,8 @@ foreach(root /usr/include /usr/include/${CMAKE_LIBRARY_ARCHITECTURE})
   set(links ${SPUR_PORTABLE_FOLDER}/headers${root})
   file(MAKE_DIRECTORY ${links})
   string(APPEND headers " -isystem ${links}")
-  foreach(name asio asio.hpp asm asm-generic boost fmt google gperftools hwloc hwloc.h linux munge.h nlohmann openssl
-               security spdlog sqlite3.h tl yaml.h lua5.4-deb-multiarch.h)
+  foreach(name absl asio asio.hpp asm asm-generic boost fmt google gperftools hwloc hwloc.h linux munge.h nlohmann
+               openssl security spdlog sqlite3.h tl yaml.h lua5.4-deb-multiarch.h)
     if(EXISTS ${root}/${name})
       file(CREATE_LINK ${root}/${name} ${links}/${name} SYMBOLIC)
     endif()

@@ -49,7 +49,8 @@ void add_accounts(Cluster& cluster, const Setup& setup, uid_t users) {
     if (user % 10 == 0)
       tree +=
           fmt::format("Parent - 'root'\nAccount - 'a{0}':Fairshare={1}\nParent - 'a{0}'\n", user / 10, user % 7 + 1);
-    tree += fmt::format("User - '{}':DefaultAccount='a{}':MaxJobs=50\n", kFirstUser + user, user / 10);
+    tree +=
+        fmt::format("User - '{}':DefaultAccount='a{}':MaxJobs=50:MaxSubmitJobs=5000\n", kFirstUser + user, user / 10);
   }
   must(write_file(setup.folder / "accounts", tree, 0600));
   longest_wait_beside(cluster, setup, "sacctmgr -i load " + (setup.folder / "accounts").string());
@@ -136,7 +137,6 @@ bool time_commands(Cluster& cluster, const Setup& setup) {
                                  "squeue --json",
                                  "sdiag",
                                  "spur why 50000",
-
                                  "spur free",
                                  "spur top",
                                  "sacct -a",

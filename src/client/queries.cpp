@@ -120,12 +120,6 @@ Result<pb::AccountList> fetch_accounts(ControllerClient& controller, pb::ListAcc
   return std::move(*SPUR_TRY(controller.call(std::move(request))).mutable_accounts());
 }
 
-Result<pb::ShareList> fetch_shares(ControllerClient& controller, pb::ListShares query) {
-  pb::Request request;
-  *request.mutable_list_shares() = std::move(query);
-  return std::move(*SPUR_TRY(controller.call(std::move(request))).mutable_shares());
-}
-
 Result<std::string> fetch_script(ControllerClient& controller, std::uint32_t job) {
   pb::Request request;
   request.mutable_get_script()->set_job(job);

@@ -48,7 +48,7 @@ void take_up_again(State& state, Job& job) {
 void recover_jobs(State& state, pb::Records& stored) {
   for (pb::PackedJob& packed : *stored.mutable_packed_jobs()) {
     const Job& job = restore_job(state, Job(std::move(packed)));
-    std::set<JobId>& own = state.unfinished_by_user[job.uid()];
+    JobIds& own = state.unfinished_by_user[job.uid()];
     own.insert(own.end(), job.id());
   }
   std::vector<Job*> unpacked;

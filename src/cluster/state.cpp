@@ -36,7 +36,7 @@ std::vector<JobOf<AnyState>*> family_in(AnyState& state, JobId id) {
 
 template <class AnyState>
 std::vector<JobOf<AnyState>*> jobs_on_nodes_in(AnyState& state) {
-  std::set<JobId> ids;
+  JobIds ids;
   for (const SchedNode& node : state.scheduler.sched_nodes()) {
     for (const auto& [id, alloc] : node.allocs) ids.insert(id);
   }
@@ -80,7 +80,7 @@ pb::JobRecord& State::edit(Job& job) {
 void State::index(const Job& job) {
   if (!job.spec().reservation().empty()) in_reservations.insert(job.id());
   if (!job.pending()) shut_out.erase(job.id());
-  std::set<JobId>& own = unfinished_by_user[job.uid()];
+  JobIds& own = unfinished_by_user[job.uid()];
   if (job.finished()) {
     own.erase(job.id());
   } else {

@@ -5,6 +5,8 @@
 // them.
 #pragma once
 
+#include <absl/container/btree_set.h>
+
 #include <map>
 #include <optional>
 #include <set>
@@ -35,8 +37,13 @@ namespace spur {
 template <class AnyState>
 using JobOf = std::conditional_t<std::is_const_v<AnyState>, const Job, Job>;
 
+// This takes a tenth of the memory of a std::set, but any change to it invalidates its iterators.
+using JobIds = absl::btree_set<JobId>;
+
 // An index of an array's records.
 struct Array {
+  bool has_waiting_tasks() const { return unfinished.size() > on_nodes.size(); }
+
   std::set<JobId> records;
   std::set<JobId> unfinished;
   std::map<std::uint32_t, JobId> by_task;
@@ -131,7 +138,7 @@ struct State {
   std::set<std::string> gres_names;
 
   std::map<JobId, Job> jobs;
-  std::unordered_map<uid_t, std::set<JobId>> unfinished_by_user;
+  std::map<uid_t, JobIds> unfinished_by_user;
   std::unordered_map<JobId, Array> arrays;
   std::unordered_map<std::string, std::set<uid_t>> uids_by_user;  // Every user name that a pending job has had.
   std::set<JobId> in_reservations;                                // These jobs name a reservation, or once did.

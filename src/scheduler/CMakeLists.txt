@@ -12,3 +12,4 @@ spur_library(spur_scheduler
           steps/step_layout.cpp steps/step_share.cpp
           topology/leaf_candidates.cpp topology/topology.cpp topology/topology_placement.cpp topology/topology_rules.cpp
   USES spur_accounts spur_syntax)
+target_include_directories(spur_scheduler SYSTEM PUBLIC ${ABSL_INCLUDE_DIR})

@@ -67,7 +67,7 @@ bool Scheduler::is_first_in_lane(JobId job, const ShapeQueue& shape_queue, Time 
 
 std::string_view Scheduler::why_waiting(JobId job, Time now) const {
   // Of a job with several partitions, the reason that is nearest to a start.
-  const std::vector<ShapeQueueRef>& shape_queues = queue_.find(job)->shape_queues;
+  const ShapeQueuesOfJob& shape_queues = queue_.find(job)->shape_queues;
   std::string_view reason;
   for (const ShapeQueueRef& shape_queue : shape_queues) {
     if (!shape_queue->form->holds_for(sched_nodes_)) return reason_name(Reason::kNone);

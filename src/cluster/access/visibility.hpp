@@ -38,6 +38,9 @@ class Visibility {
   bool sees_usage(uid_t uid, std::string_view account) const { return !hidden_.usage || is_its_business(uid, account); }
   bool sees_usage(const pb::Association& association) const { return !hidden_.usage || is_its_business(association); }
   bool sees_association(const pb::Association& association) const;
+  bool sees_shares(const pb::Association& association) const {
+    return sees_usage(association) && sees_association(association);
+  }
   bool sees_account(std::string_view name) const { return !hidden_.accounts || coordinated_.contains(name); }
   bool sees_user(std::string_view name) const { return !hidden_.users || name == user_; }
 

@@ -112,7 +112,8 @@ Answer list_accounts(const State& state, const Call& call) {
   return reply;
 }
 
-Status update_shares(State& state, const Call& /*call*/) {
+Status update_shares(State& state, const Call& call) {
+  if (call.request.list_shares().cursor() != 0) return {};
   charge_running_jobs(state);
   state.usage_table.recalculate(state.assoc_table, state.now);
   return {};
@@ -127,12 +128,16 @@ Answer list_shares(const State& state, const Call& call) {
 
   pb::Reply reply;
   pb::ShareList& list = *reply.mutable_shares();
+  if (query.cursor() != 0) {
+    list = count_limits_in_use(state, visibility, query.cursor());
+    return reply;
+  }
   list.set_cluster(state.site.contact.cluster);
   for (const auto& [tres, count] : tres_of_cluster(state)) list.add_tres(tres);
   std::unordered_map<std::uint32_t, TresCounts> run_minutes = run_minutes_by_association(state);
   const double all_usage = state.usage_table.of_association(kRootAssociation).usage();
   for (const pb::Association* association : state.assoc_table.subtree(kRootAssociation)) {
-    if (!visibility.sees_usage(*association) || !visibility.sees_association(*association)) continue;
+    if (!visibility.sees_shares(*association)) continue;
     if (!accounts.empty() && !accounts.contains(association->account())) continue;
     if (!association->user().empty() && !query.all_users() && !users.contains(association->user())) continue;
     const FairShare share = state.usage_table.fair_share_of(association->id());
@@ -150,7 +155,7 @@ Answer list_shares(const State& state, const Call& call) {
     row.set_fair_share(share.fair_share);
     copy_amounts(run_minutes[association->id()], *row.mutable_run_minutes());
   }
-  if (query.with_limits_in_use()) add_limits_in_use(state, visibility, list);
+  if (query.with_limits_in_use()) add_qos_rows(state, visibility, list);
   return reply;
 }
 

@@ -5,7 +5,7 @@
 namespace spur {
 namespace {
 
-constexpr std::size_t kJobsOfBatch = 512;
+constexpr std::size_t kJobsCountedInPage = 5000;
 
 class InUse {
  public:
@@ -75,46 +75,80 @@ void copy_parts(const std::map<std::string, InUse>& parts,
   }
 }
 
-}  // namespace
+class JobCounter {
+ public:
+  JobCounter(const State& state, const Visibility& visibility) : state_(state), visibility_(visibility) {}
 
-void add_limits_in_use(const State& state, const Visibility& visibility, pb::ShareList& list) {
-  std::map<AlikeJobs, InUse> groups;
-  InUse unseen;
-  const auto count = [&](const pb::JobRecord& job) {
-    if (!visibility.sees_job(job) || !visibility.sees_usage(job.uid(), job.spec().account())) return &unseen;
-    const Partition* partition = own_partition(state, job);
-    InUse& group = groups[{job.association(), job.user(), job.spec().account(), job.spec().qos(),
-                           partition != nullptr ? partition->record.qos() : ""}];
-    group.add(job, state.now);
-    return &group;
-  };
-  // The scheduler knows which waiting jobs have one owner, so only the first of them is unpacked. The owners are found
-  // in a loop of their own, in which the processor can fetch many from memory at once.
-  std::vector<std::tuple<const Job*, const Queue::Entry*, const Owner*>> batch;
-  std::unordered_map<const Owner*, InUse*> by_owner;
-  for (auto next = state.jobs.begin(); next != state.jobs.end(); batch.clear()) {
-    for (; next != state.jobs.end() && batch.size() < kJobsOfBatch; ++next) {
-      if (!next->second.finished())
-        batch.emplace_back(&next->second, state.scheduler.queue().find(next->first), nullptr);
-    }
-    for (auto& [job, entry, owner] : batch) {
-      if (entry != nullptr && entry->shape_queues.front()->throttle.tasks == 0)
-        owner = entry->shape_queues.front()->owner.get();
-    }
-    for (const auto& [job, entry, owner] : batch) {
-      if (owner == nullptr) {
-        job->glance(count);
-      } else if (InUse*& group = by_owner[owner]; group != nullptr) {
-        group->add_waiting(entry->tasks);
-      } else {
-        group = job->glance(count);
-      }
+  // The scheduler knows which waiting jobs have one owner, so only the first of them is unpacked.
+  void add(JobId id) {
+    const auto unpack = [&] { return state_.jobs.at(id).glance([&](const pb::JobRecord& job) { return add(job); }); };
+    const Queue::Entry* entry = state_.scheduler.queue().find(id);
+    if (entry == nullptr || entry->shape_queues.front()->throttle.tasks != 0) {
+      unpack();
+    } else if (InUse*& group = by_owner_[entry->shape_queues.front()->owner.get()]; group != nullptr) {
+      group->add_waiting(entry->tasks);
+    } else {
+      group = unpack();
     }
   }
 
+  const std::map<AlikeJobs, InUse>& groups() const { return groups_; }
+
+ private:
+  InUse* add(const pb::JobRecord& job) {
+    if (is_finished(job) || !visibility_.sees_job(job) || !visibility_.sees_usage(job.uid(), job.spec().account()))
+      return &uncounted_;
+    const Partition* partition = own_partition(state_, job);
+    InUse& group = groups_[{job.association(), job.user(), job.spec().account(), job.spec().qos(),
+                            partition != nullptr ? partition->record.qos() : ""}];
+    group.add(job, state_.now);
+    return &group;
+  }
+
+  const State& state_;
+  const Visibility& visibility_;
+  std::map<AlikeJobs, InUse> groups_;
+  InUse uncounted_;
+  std::unordered_map<const Owner*, InUse*> by_owner_;
+};
+
+// Jobs are counted user by user, so that a page has few groups. A cursor has the user and the job to go on with.
+constexpr std::uint64_t cursor_at(uid_t user, JobId job) { return std::uint64_t{user} << 32U | number(job); }
+
+// This returns the next cursor.
+std::uint64_t count_page(const State& state, std::uint64_t cursor, JobCounter& counter) {
+  const auto first_user = static_cast<uid_t>(cursor >> 32U);
+  std::size_t counted = 0;
+  for (auto own = state.unfinished_by_user.lower_bound(first_user); own != state.unfinished_by_user.end(); ++own) {
+    const auto& [user, jobs] = *own;
+    const JobId first_job{user == first_user ? static_cast<std::uint32_t>(cursor) : 0};
+    for (auto job = jobs.lower_bound(first_job); job != jobs.end(); ++job) {
+      if (counted++ == kJobsCountedInPage) return cursor_at(user, *job);
+      counter.add(*job);
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+void add_qos_rows(const State& state, const Visibility& visibility, pb::ShareList& list) {
+  for (const auto& [name, qos] : state.assoc_table.all_qos()) {
+    pb::ShareList::QosRow& row = *list.add_qos();
+    *row.mutable_qos() = qos;
+    if (!visibility.hidden().usage) *row.mutable_consumption() = state.usage_table.of_qos(name);
+  }
+  list.set_next(cursor_at(0, JobId{1}));
+}
+
+pb::ShareList count_limits_in_use(const State& state, const Visibility& visibility, std::uint64_t cursor) {
+  pb::ShareList page;
+  JobCounter counter(state, visibility);
+  page.set_next(count_page(state, cursor, counter));
+
   std::map<std::uint32_t, InUse> of_associations;
   std::map<std::string, QosInUse> of_qos;
-  for (const auto& [alike, sum] : groups) {
+  for (const auto& [alike, sum] : counter.groups()) {
     const auto& [association, user, account, own_qos, partition_qos] = alike;
     for (const auto* level = state.assoc_table.association(association); level != nullptr;
          level = state.assoc_table.association(level->parent()))
@@ -125,16 +159,21 @@ void add_limits_in_use(const State& state, const Visibility& visibility, pb::Sha
     }
   }
 
-  for (pb::ShareList::Row& row : *list.mutable_rows())
-    of_associations[row.association().id()].copy_to(*row.mutable_in_use());
-  for (const auto& [name, qos] : state.assoc_table.all_qos()) {
-    pb::ShareList::QosRow& row = *list.add_qos();
-    *row.mutable_qos() = qos;
-    if (!visibility.hidden().usage) *row.mutable_consumption() = state.usage_table.of_qos(name);
-    of_qos[name].whole.copy_to(*row.mutable_in_use());
-    copy_parts(of_qos[name].users, *row.mutable_users());
-    copy_parts(of_qos[name].accounts, *row.mutable_accounts());
+  for (const auto& [id, in_use] : of_associations) {
+    if (!visibility.sees_shares(*state.assoc_table.association(id))) continue;
+    pb::ShareList::Row& row = *page.add_rows();
+    row.mutable_association()->set_id(id);
+    in_use.copy_to(*row.mutable_in_use());
   }
+  for (const auto& [name, in_use] : of_qos) {
+    if (state.assoc_table.qos(name) == nullptr) continue;
+    pb::ShareList::QosRow& row = *page.add_qos();
+    row.mutable_qos()->set_name(name);
+    in_use.whole.copy_to(*row.mutable_in_use());
+    copy_parts(in_use.users, *row.mutable_users());
+    copy_parts(in_use.accounts, *row.mutable_accounts());
+  }
+  return page;
 }
 
 }  // namespace spur

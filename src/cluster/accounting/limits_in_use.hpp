@@ -5,7 +5,10 @@
 
 namespace spur {
 
-// This fills in the rows that the list has, and adds one for each QOS. It looks at every job of the queue.
-void add_limits_in_use(const State& state, const Visibility& visibility, pb::ShareList& list);
+// This completes the first page of the answer, with a row for each QOS.
+void add_qos_rows(const State& state, const Visibility& visibility, pb::ShareList& list);
+
+// This gives one of the further pages.
+pb::ShareList count_limits_in_use(const State& state, const Visibility& visibility, std::uint64_t cursor);
 
 }  // namespace spur

@@ -30,7 +30,7 @@ void take_in_hand(State& state) {
   } else if (!backlog.jobs.empty()) {
     backlog.in_hand.push_back(backlog.jobs.extract(backlog.jobs.begin()).value());
   } else {
-    const std::set<JobId>& own = state.unfinished_by_user[backlog.users.extract(backlog.users.begin()).value()];
+    const JobIds& own = state.unfinished_by_user[backlog.users.extract(backlog.users.begin()).value()];
     backlog.in_hand = {own.rbegin(), own.rend()};
   }
 }

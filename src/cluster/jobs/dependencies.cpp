@@ -26,7 +26,7 @@ Progress progress_of(const Job& job) {
 
 Progress progress_of(const State& state, const Array& array) {
   Progress progress{.started = Time{}, .finished = array.unfinished.empty(), .succeeded = !array.outcome.failed()};
-  if (array.unfinished.size() > array.on_nodes.size()) return {};
+  if (array.has_waiting_tasks()) return {};
   for (const JobId id : array.on_nodes)
     progress.started = std::max(progress.started, progress_of(state.jobs.at(id)).started);
   return progress;

@@ -34,7 +34,7 @@ IndexSet tasks_of(const pb::ArrayPlace& place) {
 
 Dependents::Stage stage_of(const Array& array) {
   if (array.unfinished.empty()) return Dependents::Stage::kFinished;
-  return array.unfinished.size() > array.on_nodes.size() ? Dependents::Stage::kWaiting : Dependents::Stage::kStarted;
+  return array.has_waiting_tasks() ? Dependents::Stage::kWaiting : Dependents::Stage::kStarted;
 }
 
 // Those that no longer wait are taken off the list.

@@ -24,16 +24,16 @@ bool has_own_obstacle(const State& state, const std::vector<Job*>& components) {
   });
 }
 
-std::vector<ShapeQueueRef> shape_queues_of_components(const State& state, const std::vector<Job*>& components) {
+ShapeQueuesOfJob shape_queues_of_components(const State& state, const std::vector<Job*>& components) {
   if (components.size() == 1) return shape_queues_of(state, components.front()->record());
   std::vector<const pb::JobRecord*> records;
   records.reserve(components.size());
   for (const Job* component : components) records.push_back(&component->record());
   const Result<ShapeQueueRef> shape_queue = joint_shape_queue(state, records);
-  return shape_queue ? std::vector{*shape_queue} : std::vector<ShapeQueueRef>{};
+  return shape_queue ? ShapeQueuesOfJob{*shape_queue} : ShapeQueuesOfJob{};
 }
 
-void enqueue(State& state, const pb::JobRecord& job, std::vector<ShapeQueueRef> shape_queues) {
+void enqueue(State& state, const pb::JobRecord& job, ShapeQueuesOfJob shape_queues) {
   const pb::ArrayPlace& array = job.array();
   Queue::Entry entry{.rank = {.since = static_cast<std::uint32_t>(aged_since(state, job)),
                               .submission = submission_of(job),
@@ -92,7 +92,7 @@ void review(State& state, Job& job) {
   const Job& leader = *components.front();
   state.shut_out.erase(leader.id());
   if (has_own_obstacle(state, components)) return state.scheduler.dequeue(leader.id());
-  std::vector<ShapeQueueRef> shape_queues = shape_queues_of_components(state, components);
+  ShapeQueuesOfJob shape_queues = shape_queues_of_components(state, components);
   // A job with components or with several reservations has too many choices to count.
   const bool has_every_choice = components.size() == 1 && leader.spec().reservation_choices().empty() &&
                                 shape_queues.size() == partitions_open_to(leader.record()).size();
@@ -130,8 +130,8 @@ QueueRequest queue_request_of(const State& state, const pb::JobRecord& job, cons
               job.array().throttle() == 0 ? Throttle{} : Throttle{JobId{job.array().job()}, job.array().throttle()}};
 }
 
-std::vector<ShapeQueueRef> shape_queues_of(const State& state, const pb::JobRecord& job) {
-  std::vector<ShapeQueueRef> shape_queues;
+ShapeQueuesOfJob shape_queues_of(const State& state, const pb::JobRecord& job) {
+  ShapeQueuesOfJob shape_queues;
   const auto add_partitions = [&](const pb::JobRecord& variant) {
     for (const Partition* partition : open_partitions(state, variant)) {
       if (Result<ShapeQueueRef> shape_queue =

@@ -20,7 +20,7 @@ void rerank(State& state, const Job& job);
 
 QueueRequest queue_request_of(const State& state, const pb::JobRecord& job, const Partition& partition);
 // One for each of its partitions that is open to it, and where it could fit.
-std::vector<ShapeQueueRef> shape_queues_of(const State& state, const pb::JobRecord& job);
+ShapeQueuesOfJob shape_queues_of(const State& state, const pb::JobRecord& job);
 // For a heterogeneous job, with each component in the first of its partitions that it fits.
 Result<ShapeQueueRef> joint_shape_queue(const State& state, std::span<const pb::JobRecord* const> components);
 

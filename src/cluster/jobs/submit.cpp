@@ -120,7 +120,7 @@ Answer forecast_start(const State& state, const std::vector<pb::JobRecord>& reco
   ShapeQueueRef shape_queue = SPUR_TRY(shape_queue_of(state, records));
   std::optional<Slot> slot = state.scheduler.forecast(shape_queue->shape(), state.now);
   for (const ShapeQueueRef& other :
-       records.size() == 1 ? shape_queues_of(state, records.front()) : std::vector<ShapeQueueRef>{}) {
+       records.size() == 1 ? shape_queues_of(state, records.front()) : ShapeQueuesOfJob{}) {
     std::optional<Slot> sooner = state.scheduler.forecast(other->shape(), state.now);
     if (!sooner || (slot && slot->start <= sooner->start)) continue;
     slot = std::move(sooner);

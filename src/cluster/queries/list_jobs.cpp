@@ -19,6 +19,8 @@ namespace {
 constexpr int kPageRows = 500;
 constexpr std::size_t kPageBytes = 4U << 20U;
 constexpr std::size_t kPageJobsLookedAt = 10'000;
+constexpr std::size_t kJobsOfBatch = 50;
+constexpr std::size_t kPriorityBytes = 8;
 
 class JobPage {
  public:
@@ -35,15 +37,36 @@ class JobPage {
     }
   }
 
-  // Returns false if the page is now full.
-  bool offer(const Job& job) {
-    if (filter_.admits(job) && sees_job(visibility_, job) && !is_hidden(job)) add_row(job);
-    if (list_.rows_size() < kPageRows && bytes_ < kPageBytes && ++looked_at_ < kPageJobsLookedAt) return true;
-    list_.set_next(number(job.id()));
-    return false;
+  // `job_at` gives the job that an element of the range stands for.
+  template <class Iterator, class JobAt>
+  void fill(Iterator next, Iterator end, JobAt job_at) {
+    std::size_t looked_at = 0;
+    for (std::vector<const Job*> batch; next != end; batch.clear()) {
+      JobId last{};
+      for (; next != end && batch.size() < kJobsOfBatch && looked_at < kPageJobsLookedAt; ++next, ++looked_at) {
+        const Job& job = job_at(*next);
+        last = job.id();
+        if (filter_.admits(job) && sees_job(visibility_, job) && !is_hidden(job)) batch.push_back(&job);
+      }
+      prefetch(batch);
+      for (const Job* job : batch) {
+        add_row(*job);
+        if (list_.rows_size() == kPageRows || bytes_ >= kPageBytes) return list_.set_next(number(job->id()));
+      }
+      if (looked_at == kPageJobsLookedAt) return list_.set_next(number(last));
+    }
   }
 
  private:
+  // A row's parts lie all over memory, and waiting for them one by one would take most of the time.
+  void prefetch(const std::vector<const Job*>& batch) const {
+    for (const Job* job : batch) {
+      __builtin_prefetch(job->packed().data());
+      if (const Queue::Entry* entry = state_.scheduler.queue().find(job->id()))
+        __builtin_prefetch(entry->shape_queues.front().get());
+    }
+  }
+
   bool is_hidden(const Job& job) const {
     return !hidden_.empty() && job.glance([&](const pb::JobRecord& record) {
       return hidden_.contains(record.partition().empty() ? record.spec().partitions() : record.partition());
@@ -65,11 +88,12 @@ class JobPage {
     }
     const Queue::Entry* entry =
         state_.scheduler.priorities().weighted() ? state_.scheduler.queue().find(job.id()) : nullptr;
-    if (entry != nullptr) info_.mutable_record()->set_priority(state_.scheduler.queue().priority_of(*entry));
+    if (entry != nullptr) priority_.mutable_record()->set_priority(state_.scheduler.queue().priority_of(*entry));
     std::string& row = *list_.add_rows();
-    row.reserve(job.packed().size() + info_.ByteSizeLong());
+    row.reserve(job.packed().size() + info_.ByteSizeLong() + kPriorityBytes);
     if (!is_copied) row = job.packed();
     info_.AppendToString(&row);
+    if (entry != nullptr) priority_.AppendToString(&row);
     bytes_ += row.size();
   }
 
@@ -117,9 +141,9 @@ class JobPage {
   pb::JobList& list_;
   QueueFilter filter_;
   pb::JobInfo info_;
+  pb::JobInfo priority_;  // Its record has only the priority, and is kept so that none is made for each row.
   std::set<std::string> hidden_;
   std::size_t bytes_ = 0;
-  std::size_t looked_at_ = 0;
 };
 
 bool takes_only_unfinished(const pb::JobFilter& filter) {
@@ -129,7 +153,7 @@ bool takes_only_unfinished(const pb::JobFilter& filter) {
 }
 
 // These are all the jobs that the filter can admit, if an index gives them. They may be put into `room`.
-const std::set<JobId>* candidates_for(const State& state, const pb::JobFilter& filter, std::set<JobId>& room) {
+const JobIds* candidates_for(const State& state, const pb::JobFilter& filter, JobIds& room) {
   if (!filter.jobs().empty()) return &room;
   if (!takes_only_unfinished(filter)) return nullptr;
   if (filter.uids_size() == 1) {
@@ -158,7 +182,7 @@ Answer list_jobs(const State& state, const Call& call) {
     if (request.nodes_must_exist() && !visibility.hidden().nodes && !state.find_node(node))
       return fail("Invalid node name {}", node);
   }
-  std::set<JobId> named;
+  JobIds named;
   for (const pb::JobSelector& selector : selectors) {
     for (const Job* job : select_jobs(state, selector, visibility)) named.insert(job->id());
     if (named.empty() && request.must_exist() && request.cursor() == 0) return unknown_job();
@@ -171,10 +195,11 @@ Answer list_jobs(const State& state, const Call& call) {
   *list.mutable_tracked_tres() = {state.policy().tracked_tres.begin(), state.policy().tracked_tres.end()};
   if (request.with_priorities()) *list.mutable_priority_weights() = state.scheduler.priorities().weights();
   JobPage page(state, call, visibility, list);
-  if (const std::set<JobId>* ids = candidates_for(state, request.filter(), named)) {
-    for (auto id = ids->upper_bound(after); id != ids->end() && page.offer(state.jobs.at(*id));) ++id;
+  if (const JobIds* ids = candidates_for(state, request.filter(), named)) {
+    page.fill(ids->upper_bound(after), ids->end(), [&](JobId id) -> const Job& { return state.jobs.at(id); });
   } else {
-    for (auto job = state.jobs.upper_bound(after); job != state.jobs.end() && page.offer(job->second);) ++job;
+    page.fill(state.jobs.upper_bound(after), state.jobs.end(),
+              [](const auto& entry) -> const Job& { return entry.second; });
   }
   return reply;
 }

@@ -96,12 +96,13 @@ double Priorities::weighted_sum(const Factors& factors) const {
 }
 
 void Priorities::fill_parts(const Factors& factors, double age, pb::PriorityParts& parts) const {
-  weigh(*parts.mutable_age(), age, rules_.age_weight);
-  weigh(*parts.mutable_association(), factors.association, rules_.association_weight);
-  weigh(*parts.mutable_fair_share(), factors.fair_share, rules_.fair_share_weight);
-  weigh(*parts.mutable_job_size(), factors.job_size, rules_.job_size_weight);
-  weigh(*parts.mutable_partition_part(), factors.partition, rules_.partition_weight);
-  weigh(*parts.mutable_qos(), factors.qos, rules_.qos_weight);
+  // A part that is absent reads as 0, and costs a long listing nothing.
+  if (age != 0) weigh(*parts.mutable_age(), age, rules_.age_weight);
+  if (factors.association != 0) weigh(*parts.mutable_association(), factors.association, rules_.association_weight);
+  if (factors.fair_share != 0) weigh(*parts.mutable_fair_share(), factors.fair_share, rules_.fair_share_weight);
+  if (factors.job_size != 0) weigh(*parts.mutable_job_size(), factors.job_size, rules_.job_size_weight);
+  if (factors.partition != 0) weigh(*parts.mutable_partition_part(), factors.partition, rules_.partition_weight);
+  if (factors.qos != 0) weigh(*parts.mutable_qos(), factors.qos, rules_.qos_weight);
   for (std::size_t i = 0; i < factors.tres.size(); ++i) {
     pb::PriorityParts::TresPart& tres = *parts.add_tres();
     tres.set_tres(rules_.tres_weights[i].tres());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <unordered_map>
 
 #include "scheduler/preemption/preemption.hpp"
@@ -16,7 +17,7 @@ class Queue {
   struct Entry {
     Rank rank;
     std::uint32_t tasks = 1;  // How many of an array's could start.
-    std::vector<ShapeQueueRef> shape_queues;
+    ShapeQueuesOfJob shape_queues;
   };
   using Heads = std::set<ShapeQueueRef, ByPlace>;
 

@@ -4,8 +4,10 @@
 // hold its shape: it shares those two parts with other shape queues, and puts them together when asked.
 #pragma once
 
+#include <absl/container/btree_set.h>
+#include <absl/container/inlined_vector.h>
+
 #include <memory>
-#include <set>
 
 #include "model/reason.hpp"
 #include "scheduler/backfill/vacancies.hpp"
@@ -87,7 +89,7 @@ struct ShapeQueue {
   std::uint32_t min_time_minutes = 0;
   Throttle throttle;
 
-  std::set<Rank> jobs;
+  absl::btree_set<Rank> jobs;
   bool paused = false;    // Its array has reached the throttle, so it has no place in the queue.
   bool in_doubt = false;  // Its jobs are to be reviewed.
   double priority = 0;    // Without age.
@@ -100,6 +102,8 @@ struct ShapeQueue {
   mutable Verdicts known;
 };
 using ShapeQueueRef = std::shared_ptr<ShapeQueue>;
+// A job is in one shape queue for each of its partitions, and most jobs have one.
+using ShapeQueuesOfJob = absl::InlinedVector<ShapeQueueRef, 1>;
 
 // Orders pointers to shape queues, and finds them by a place.
 struct ByPlace {
