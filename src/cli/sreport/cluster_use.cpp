@@ -1,6 +1,7 @@
 #include "cli/sreport/cluster_use.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "client/queries.hpp"
@@ -9,8 +10,27 @@
 namespace spur::cli {
 namespace {
 
-void join_page(pb::UsageSums& all, const pb::UsageSums& page) {
-  all.mutable_sums()->MergeFrom(page.sums());
+// Sums of jobs that are alike are added up as the pages come, so a long history takes no more memory than a short one.
+using SumKey = std::tuple<std::uint32_t, std::string, std::string, std::string, std::string, std::uint64_t>;
+using SumIndex = std::map<SumKey, pb::UsageSum*>;
+
+void join_sum(pb::UsageSums& all, SumIndex& index, const pb::UsageSum& more) {
+  pb::UsageSum*& sum = index[{more.uid(), more.user(), more.account(), more.wckey(), more.reservation(), more.size()}];
+  if (sum == nullptr) {
+    sum = &(*all.add_sums() = more);
+    return;
+  }
+  sum->set_jobs(sum->jobs() + more.jobs());
+  auto& seconds = *sum->mutable_seconds();
+  for (const pb::Amount& amount : more.seconds()) {
+    const auto same =
+        std::find_if(seconds.begin(), seconds.end(), [&](const pb::Amount& it) { return it.tres() == amount.tres(); });
+    same == seconds.end() ? void(*seconds.Add() = amount) : same->set_count(same->count() + amount.count());
+  }
+}
+
+void join_page(pb::UsageSums& all, SumIndex& index, const pb::UsageSums& page) {
+  for (const pb::UsageSum& sum : page.sums()) join_sum(all, index, sum);
   all.set_next(page.next());
   for (int i = 0; i < std::min(all.hours_size(), page.hours_size()); ++i) {
     pb::UsageSums::Hour& hour = *all.mutable_hours(i);
@@ -23,12 +43,14 @@ Result<pb::UsageSums> fetch_usage(ControllerClient& controller, pb::SumUsage fir
   pb::Request request;
   pb::SumUsage& query = *request.mutable_sum_usage() = std::move(first_query);
   pb::UsageSums all = SPUR_TRY(controller.call(request)).usage();
+  SumIndex index;
+  for (const pb::UsageSum& sum : std::exchange(*all.mutable_sums(), {})) join_sum(all, index, sum);
   // The present moves on, and every page must be of the same period.
   query.set_since(all.since());
   query.set_until(all.until());
   while (all.next() != 0) {
     query.set_cursor(all.next());
-    join_page(all, SPUR_TRY(controller.call(request)).usage());
+    join_page(all, index, SPUR_TRY(controller.call(request)).usage());
   }
   return all;
 }

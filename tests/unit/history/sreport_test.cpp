@@ -9,6 +9,49 @@ namespace {
 
 constexpr std::int64_t kHour = 3600;
 
+// A controller whose history has so many pages, each with an hour of one CPU for each of two users.
+class LongHistory final : public ControllerClient {
+ public:
+  static constexpr std::uint64_t kPages = 50;
+
+  Result<pb::Reply> call(pb::Request request, Patience /*patience*/) override {
+    pb::Reply reply;
+    if (!request.has_sum_usage()) return reply;
+    reply.mutable_usage()->set_next((request.sum_usage().cursor() + 1) % kPages);
+    for (const std::uint32_t uid : {1, 2}) {
+      pb::UsageSum& sum = *reply.mutable_usage()->add_sums();
+      sum.set_uid(uid);
+      sum.set_jobs(uid);
+      pb::Amount& amount = *sum.add_seconds();
+      amount.set_tres(request.sum_usage().cursor() == 1 ? "gres/gpu" : "cpu");
+      amount.set_count(kHour);
+    }
+    return reply;
+  }
+  std::uint64_t send(pb::Request request, Patience patience, OnReply on_reply) override {
+    on_reply(call(std::move(request), patience));
+    return 0;
+  }
+  void withdraw(std::uint64_t /*tag*/) override {}
+  Loop& loop() override { return loop_; }
+  const Contact& contact() const override { return contact_; }
+
+ private:
+  Loop loop_;
+  Contact contact_;
+};
+
+TEST(ClusterUse, KeepsOneSumForJobsThatAreAlikeHoweverLongTheHistory) {
+  LongHistory controller;
+  View view;
+  const ClusterUse use = ClusterUse::fetch(controller, {}, view).value();
+  ASSERT_EQ(use.usage().sums_size(), 2);
+  const pb::UsageSum& second = use.usage().sums(1);
+  EXPECT_EQ(second.jobs(), 2 * LongHistory::kPages);
+  EXPECT_EQ(seconds_of(second, "cpu"), (LongHistory::kPages - 1) * kHour);
+  EXPECT_EQ(seconds_of(second, "gres/gpu"), kHour);
+}
+
 // Ten hours of two nodes, each with 8 CPUs and 4 GPUs. Vision and speech belong to science.
 class SreportTest : public ViewsTest {
  protected:
