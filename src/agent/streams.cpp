@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kMostWaiting = 1024;
 constexpr Seconds kStreamPatience{2};
 constexpr Seconds kLastFramesPatience{60};
-constexpr std::size_t kMostStreamBacklog = 256U << 10U;
+constexpr std::size_t kMostStreamBacklog = 1024U << 10U;
 
 }  // namespace
 

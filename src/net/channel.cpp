@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -11,8 +12,10 @@ namespace spur::net {
 namespace {
 
 constexpr std::size_t kLengthBytes = sizeof(std::uint32_t);
-// The most that one connection reads before the others get their turn, and the most that an idle one keeps allocated.
+// A frame that is longer than this draws on its user's allowance, and an idle connection keeps room for two such.
 constexpr std::size_t kChunkBytes = 64U << 10U;
+// This is the most that one connection reads before the others get their turn.
+constexpr std::size_t kMostReadBytes = 256U << 10U;
 
 // EPIPE comes only after the other process has closed its end. On one machine, so does a reset.
 Closure closure_for(int error, int socket) {
@@ -69,8 +72,10 @@ void Channel::pump() {
 
 void Channel::receive() {
   discard_front(*input_, consumed_);
-  std::array<char, kChunkBytes> chunk;
-  const ssize_t count = ::recv(socket_.get(), chunk.data(), chunk.size(), MSG_DONTWAIT);
+  std::array<char, kMostReadBytes> chunk;
+  // A peer that has yet to prove who it is may send only short frames, and gets little memory.
+  const ssize_t count =
+      ::recv(socket_.get(), chunk.data(), std::clamp(max_frame_, kChunkBytes, chunk.size()), MSG_DONTWAIT);
   if (count < 0 && (errno == EAGAIN || errno == EINTR)) return;
   if (count <= 0) {
     // A socket reports its error once, and a send may have been the one to get it.

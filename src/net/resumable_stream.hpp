@@ -18,6 +18,7 @@
 
 namespace spur::net {
 
+// A sender may choose a wider window, if it knows that the receiver takes one.
 constexpr std::size_t kStreamWindowBytes = 512U << 10U;
 
 template <class Outgoing, class Incoming>
@@ -30,7 +31,8 @@ class ResumableStream {
     std::function<void(Closure)> on_detached;
   };
 
-  explicit ResumableStream(Handlers handlers) : handlers_(std::move(handlers)) {}
+  explicit ResumableStream(Handlers handlers, std::size_t window = kStreamWindowBytes)
+      : handlers_(std::move(handlers)), window_(window) {}
   ResumableStream(const ResumableStream&) = delete;
 
   // Goes on over this connection, in place of any other.
@@ -52,11 +54,9 @@ class ResumableStream {
     unacknowledged_bytes_ += frame.size();
     if (connection_) connection_->send_frame(frame);
   }
-  std::size_t room() const {
-    return is_behind() ? 0 : kStreamWindowBytes - std::min(kStreamWindowBytes, sent_.data - sent_.consumed);
-  }
+  std::size_t room() const { return is_behind() ? 0 : window_ - std::min(window_, sent_.data - sent_.consumed); }
   // So much awaits acknowledgement, data or not, that a sender who can wait should.
-  bool is_behind() const { return unacknowledged_bytes_ > 2 * kStreamWindowBytes; }
+  bool is_behind() const { return unacknowledged_bytes_ > 2 * window_; }
   bool all_delivered() const { return unacknowledged_.empty(); }
 
   // For a receiver that checks the sender against the window: data has arrived, and how much awaits consume().
@@ -112,6 +112,7 @@ class ResumableStream {
   }
 
   Handlers handlers_;
+  std::size_t window_;
   std::unique_ptr<Connection> connection_;
   std::deque<std::string> unacknowledged_;
   std::size_t unacknowledged_bytes_ = 0;

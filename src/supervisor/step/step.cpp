@@ -30,7 +30,8 @@ struct Step::Impl {
                         .on_input = [this](std::string data,
                                            Callback on_consumed) { feed(std::move(data), std::move(on_consumed)); },
                         .on_acknowledged = [this] { on_acknowledged(); },
-                        .on_presence = [this] { await_delivery(); }}),
+                        .on_presence = [this] { await_delivery(); }},
+                       order.step().nodes_size()),
         timer(context.loop) {}
 
   // The stream's window bounds the input that can pile up here, but not the orders.

@@ -1,4 +1,5 @@
 #include "supervisor/step/stream_clients.hpp"
+#include <algorithm>
 
 namespace spur::supervisor {
 namespace {
@@ -7,15 +8,22 @@ constexpr std::size_t kMostObservers = 64;
 constexpr std::size_t kLatestOutputBytes = 8U << 10U;
 constexpr std::size_t kLatestOutputPieces = 128;
 
+// srun may have to hold a window's worth from each node, so only a step with few nodes gets a wide one.
+std::size_t output_window(std::size_t nodes) {
+  constexpr std::size_t kWidest = 4 * net::kStreamWindowBytes;
+  return std::max(kWidest / std::max<std::size_t>(nodes, 1), net::kStreamWindowBytes);
+}
+
 }  // namespace
 
-StreamClients::StreamClients(Handlers handlers) : handlers_(std::move(handlers)) {
+StreamClients::StreamClients(Handlers handlers, std::size_t nodes) : handlers_(std::move(handlers)) {
   const auto on_message = [this](pb::ToSupervisor& message) {
     if (message.has_input()) return take_input(srun_, std::move(*message.mutable_input()));
     handlers_.on_order(message);
   };
   srun_ = std::make_shared<Stream>(Stream::Handlers{on_message, handlers_.on_acknowledged,
-                                                    [this](net::Closure /*closure*/) { handlers_.on_presence(); }});
+                                                    [this](net::Closure /*closure*/) { handlers_.on_presence(); }},
+                                   output_window(nodes));
 }
 
 void StreamClients::admit(std::unique_ptr<net::Connection> connection, bool observer) {

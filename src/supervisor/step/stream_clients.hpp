@@ -21,7 +21,8 @@ class StreamClients {
     Callback on_presence;  // srun has come or gone.
   };
 
-  explicit StreamClients(Handlers handlers);
+  // The step has so many nodes.
+  StreamClients(Handlers handlers, std::size_t nodes);
 
   void admit(std::unique_ptr<net::Connection> connection, bool observer);
 

@@ -8,6 +8,8 @@
 namespace spur::supervisor {
 namespace {
 
+constexpr ssize_t kUsualPipeBytes = 64 << 10;
+constexpr int kBusyPipeBytes = 256 << 10;
 constexpr int kTerminalBufferBytes = 128 << 10;  // More than the kernel keeps for one.
 
 }  // namespace
@@ -38,13 +40,16 @@ void TaskOutput::resume() {
 std::size_t TaskOutput::forward(Key key) {
   const auto source = sources_.find(key);
   if (source == sources_.end()) return 0;
-  std::array<char, 64U << 10U> buffer;
+  std::array<char, kBusyPipeBytes> buffer;
   const ssize_t count = TEMP_FAILURE_RETRY(::read(source->second.fd.get(), buffer.data(), buffer.size()));
   if (count <= 0) {
     // A terminal that nobody has open any more gives EIO.
     if (count == 0 || errno != EAGAIN) sources_.erase(source);
     return 0;
   }
+  // A task that fills its pipe gets a larger one, if the kernel allows that, so that each process on the way to srun
+  // wakes less often.
+  if (count == kUsualPipeBytes) ::fcntl(source->second.fd.get(), F_SETPIPE_SZ, kBusyPipeBytes);
   stream_clients_.tell_output(key.first, key.second, {buffer.data(), static_cast<std::size_t>(count)});
   return count;
 }
