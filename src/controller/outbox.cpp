@@ -8,7 +8,9 @@ Outbox::Outbox(Loop& loop, Store& store, Handlers handlers)
 Outbox::~Outbox() { writer_.finish(); }
 
 void Outbox::add(Batch batch) {
-  if (batch.effects.records.ByteSizeLong() != 0) unwritten_.push_back(std::move(batch.effects.records));
+  // Finding the size takes a walk over all the records, so the usual case is tested first.
+  pb::Records& records = batch.effects.records;
+  if (!records.jobs().empty() || records.ByteSizeLong() != 0) unwritten_.push_back(std::move(records));
   if (!committing_ && unwritten_.empty()) return handlers_.on_release(std::move(batch));
   held_.push_back(std::move(batch));
   if (unwritten_.empty()) covered_ = held_.size();

@@ -1,4 +1,5 @@
 #include "store/database.hpp"
+#include "base/text.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,7 +8,7 @@
 namespace spur::sql {
 
 Text readable(std::string_view bytes) {
-  if (bytes.empty()) return {};
+  if (is_printable_ascii(bytes) && bytes.find_first_of("\"\\") == std::string_view::npos) return {std::string(bytes)};
   fmt::memory_buffer quoted;
   // fmt 8 escapes a string only within a list, which it prints as ["..."].
   fmt::format_to(fmt::appender(quoted), "{}", std::array{bytes});

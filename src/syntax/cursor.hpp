@@ -34,7 +34,10 @@ class Cursor {
     return taken;
   }
   std::string_view take_while(std::string_view characters) { return take(rest_.find_first_not_of(characters)); }
-  std::string_view take_until(std::string_view characters) { return take(rest_.find_first_of(characters)); }
+  std::string_view take_until(std::string_view characters) {
+    // The string's own find_first_of() calls memchr() for each letter.
+    return take(std::find_first_of(rest_.begin(), rest_.end(), characters.begin(), characters.end()) - rest_.begin());
+  }
   std::string_view digits() { return take_while(kDigits); }
 
  private:

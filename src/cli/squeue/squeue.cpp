@@ -184,7 +184,7 @@ class QueueReader {
 
  private:
   bool admits(const JobRow& row) const {
-    if (settings_.not_me && row.job.uid() == own_uid()) return false;
+    if (settings_.not_me && row.job.uid() == own_uid_) return false;
     if (settings_.running_over && row.time_used() <= *settings_.running_over) return false;
     return !settings_.running_under || (row.has_started() && row.time_used() < *settings_.running_under);
   }
@@ -202,6 +202,7 @@ class QueueReader {
 
   const Squeue& settings_;
   std::optional<pb::JobFilter> filter_;
+  uid_t own_uid_ = own_uid();
 };
 
 template <class Row>

@@ -67,6 +67,9 @@ void Sqlite::Close::operator()(sqlite3* connection) const { ::sqlite3_close_v2(c
 void Sqlite::Close::operator()(sqlite3_stmt* statement) const { ::sqlite3_finalize(statement); }
 
 Result<std::unique_ptr<Sqlite>> Sqlite::open(const std::string& path, Access access) {
+  // SQLite would otherwise count each allocation, under one lock for all threads. This has an effect only before its
+  // first use.
+  [[maybe_unused]] static const int kConfigured = ::sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   // On a shared file system, one lock keeps all other processes out, and the log's index is in this one's memory.
   // SQLite allows that only to connections that could write.
   const bool is_exclusive = !is_on_local_disk(path);
