@@ -75,7 +75,27 @@ struct Route {
   Answer (*answer)(State&, const Call&);
   Repeat repeat = Repeat::kHarmless;
   CallerNeeds (*needs)(const State&, uid_t, const pb::Request&) = nullptr;
+  bool (*awaits_backlog)(const State&, const pb::Request&) = nullptr;
 };
+
+// If a request that leaves a backlog did not wait for the one before, a stream of them could keep every job from
+// starting.
+bool leaves_a_backlog(const State& /*state*/, const pb::Request& /*request*/) { return true; }
+
+bool changes_layout(const State& /*state*/, const pb::Request& request) {
+  const pb::UpdateNodes& nodes = request.update_nodes();
+  return nodes.edit() != pb::EDIT_UPDATE || nodes.has_features() || nodes.has_weight();
+}
+
+// The answer to such a request would be wrong if some jobs were missing from the queue.
+bool needs_whole_queue(const State& /*state*/, const pb::Request& /*request*/) { return true; }
+
+// A job is admitted only when all the others count against their limits.
+bool admits_jobs(const State& state, const pb::Request& request) {
+  if (request.submit().immediate() || request.submit().test_only()) return true;
+  if (request.has_act_on_jobs() && !request.act_on_jobs().has_update()) return false;
+  return state.backlog.lacks_counts && state.policy().accounting.limits;
+}
 
 // A query gets a state that it cannot change.
 template <Answer (*Query)(const State&, const Call&)>
@@ -91,8 +111,8 @@ Answer change_and_query(State& state, const Call& call) {
 }
 
 constexpr std::array kRoutes{
-    Route{pb::Request::kSubmit, Who::kAnyone, submit_job, Repeat::kOnce, needs_to_submit},
-    Route{pb::Request::kActOnJobs, Who::kAnyone, act_on_jobs, Repeat::kOnce, needs_to_act},
+    Route{pb::Request::kSubmit, Who::kAnyone, submit_job, Repeat::kOnce, needs_to_submit, admits_jobs},
+    Route{pb::Request::kActOnJobs, Who::kAnyone, act_on_jobs, Repeat::kOnce, needs_to_act, admits_jobs},
     Route{pb::Request::kFinishJob, Who::kAnyone, finish_job},
     Route{pb::Request::kAwaitJob, Who::kAnyone, await_job},
     Route{pb::Request::kAwaitStep, Who::kAnyone, await_step},
@@ -109,27 +129,30 @@ constexpr std::array kRoutes{
     Route{pb::Request::kReplaceKey, Who::kOwner, ask_daemons},
     Route{pb::Request::kShutdown, Who::kAdministrator, ask_daemons},
     Route{pb::Request::kTakeover, Who::kAdministrator, ask_daemons},
-    Route{pb::Request::kReconfigure, Who::kAdministrator, ask_daemons, Repeat::kOnce},
+    Route{pb::Request::kReconfigure, Who::kAdministrator, ask_daemons, Repeat::kOnce, nullptr, leaves_a_backlog},
     Route{pb::Request::kSampleSteps, Who::kAnyone, sample_steps},
     Route{pb::Request::kWatchJobs, Who::kAnyone, watch_jobs},
     Route{pb::Request::kOpenLog, Who::kAnyone, open_log, Repeat::kHarmless, needs_a_key},
-    Route{pb::Request::kExplainJob, Who::kAnyone, query<explain_job>, Repeat::kHarmless, needs_to_try_jobs},
-    Route{pb::Request::kListFree, Who::kAnyone, query<list_free>, Repeat::kHarmless, needs_to_try_jobs},
+    Route{pb::Request::kExplainJob, Who::kAnyone, query<explain_job>, Repeat::kHarmless, needs_to_try_jobs,
+          needs_whole_queue},
+    Route{pb::Request::kListFree, Who::kAnyone, query<list_free>, Repeat::kHarmless, needs_to_try_jobs,
+          needs_whole_queue},
     Route{pb::Request::kListGpuUse, Who::kAnyone, query<list_gpu_use>},
     Route{pb::Request::kListAccounts, Who::kAnyone, query<list_accounts>},
     Route{pb::Request::kListShares, Who::kAnyone, change_and_query<update_shares, list_shares>},
-    Route{pb::Request::kChangeAccounts, Who::kAnyone, change_accounts, Repeat::kOnce},
+    Route{pb::Request::kChangeAccounts, Who::kAnyone, change_accounts, Repeat::kOnce, nullptr, leaves_a_backlog},
     Route{pb::Request::kListReservations, Who::kAnyone, query<list_reservations>, Repeat::kHarmless, needs_to_list},
-    Route{pb::Request::kChangeReservation, Who::kOperator, change_reservation, Repeat::kOnce},
+    Route{pb::Request::kChangeReservation, Who::kOperator, change_reservation, Repeat::kOnce, nullptr,
+          leaves_a_backlog},
     Route{pb::Request::kListLicenses, Who::kAnyone, query<list_licenses>},
     Route{pb::Request::kGetCrontab, Who::kAnyone, query<get_crontab>},
-    Route{pb::Request::kSetCrontab, Who::kAnyone, set_crontab, Repeat::kOnce, needs_to_set_crontab},
+    Route{pb::Request::kSetCrontab, Who::kAnyone, set_crontab, Repeat::kOnce, needs_to_set_crontab, admits_jobs},
     Route{pb::Request::kGetScript, Who::kAnyone, get_script},
     Route{pb::Request::kListNodes, Who::kAnyone, query<list_nodes>, Repeat::kHarmless, needs_to_list},
     Route{pb::Request::kGetConfig, Who::kAnyone, query<get_config>},
     Route{pb::Request::kGetStatistics, Who::kAnyone, change_and_query<reset_statistics_if_asked, get_statistics>},
     Route{pb::Request::kPing, Who::kAnyone, query<ping>},
-    Route{pb::Request::kUpdateNodes, Who::kAdministrator, update_nodes, Repeat::kOnce},
+    Route{pb::Request::kUpdateNodes, Who::kAdministrator, update_nodes, Repeat::kOnce, nullptr, changes_layout},
     Route{pb::Request::kUpdateCluster, Who::kAdministrator, update_cluster, Repeat::kOnce},
     Route{pb::Request::kChangeTriggers, Who::kAnyone, change_triggers, Repeat::kOnce},
     Route{pb::Request::kListEvents, Who::kAnyone, ask_store},
@@ -140,7 +163,8 @@ constexpr std::array kRoutes{
     Route{pb::Request::kListChanges, Who::kAnyone, query<list_changes>},
     Route{pb::Request::kListGpuTrend, Who::kAnyone, query<list_gpu_trend>},
     Route{pb::Request::kListTopology, Who::kAnyone, query<list_topology>},
-    Route{pb::Request::kUpdatePartition, Who::kAdministrator, update_partition, Repeat::kOnce},
+    Route{pb::Request::kUpdatePartition, Who::kAdministrator, update_partition, Repeat::kOnce, nullptr,
+          leaves_a_backlog},
 };
 
 Status check_cluster_name(const State& state, const std::string& clusters) {
@@ -152,28 +176,10 @@ Status check_cluster_name(const State& state, const std::string& clusters) {
                     .cause = fmt::format("this cluster is named '{}'", state.site.contact.cluster)});
 }
 
-// If these did not wait for the backlog of the one before, a stream of them could keep every job from starting.
-bool leaves_a_backlog(const pb::Request& request) {
-  const pb::UpdateNodes& nodes = request.update_nodes();
-  const bool changes_layout =
-      request.has_update_nodes() && (nodes.edit() != pb::EDIT_UPDATE || nodes.has_features() || nodes.has_weight());
-  return changes_layout || request.has_change_accounts() || request.has_change_reservation() ||
-         request.has_update_partition() || request.has_reconfigure();
-}
-
-// The answer to these would be wrong if some jobs were missing from the queue, or from the counts of the limits.
-bool needs_every_job(const State& state, const pb::Request& request) {
-  if (request.submit().immediate() || request.submit().test_only() || request.has_explain_job() ||
-      request.has_list_free())
-    return true;
-  const bool is_admitted = request.has_submit() || request.has_set_crontab() || request.act_on_jobs().has_update();
-  return is_admitted && state.backlog.lacks_counts && state.policy().accounting.limits;
-}
-
-bool has_to_wait(const State& state, const Call& call) {
+bool has_to_wait(const State& state, const Route& route, const Call& call) {
   if (call.filtering != nullptr) return false;
   if (call.request.submit().immediate() && !state.reconfiguration.awaited.empty()) return true;
-  return has_backlog(state) && (leaves_a_backlog(call.request) || needs_every_job(state, call.request));
+  return has_backlog(state) && route.awaits_backlog != nullptr && route.awaits_backlog(state, call.request);
 }
 
 const Route* find_route(const pb::Request& request) {
@@ -217,7 +223,7 @@ void handle_request(State& state, const Call& call) {
   const Result<const Route*> route = authorise(state, call);
   if (!route) return state.refuse(asker, route.error());
 
-  if (has_to_wait(state, call)) return void(put_off(state, call));
+  if (has_to_wait(state, **route, call)) return void(put_off(state, call));
   const bool acts_once = (*route)->repeat == Repeat::kOnce;
   const std::optional<pb::Reply> earlier =
       acts_once ? state.reply_cache.find(call.request.id(), call.caller.uid) : std::nullopt;

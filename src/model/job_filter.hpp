@@ -20,6 +20,12 @@ bool matches(const pb::JobFilter& filter, const pb::JobRecord& job, NameCase nam
 // For an array's shared record: those of its waiting tasks that the filter picks.
 IndexSet selected_tasks(const pb::JobFilter& filter, const pb::JobRecord& job);
 
+// This makes the filter pick the jobs that hold nodes: the running, the suspended and the completing ones.
+inline void pick_jobs_on_nodes(pb::JobFilter& filter) {
+  for (const pb::JobState state : {pb::JOB_RUNNING, pb::JOB_SUSPENDED}) filter.add_states(state);
+  filter.set_completing(true);
+}
+
 inline bool names_states(const pb::JobFilter& filter) {
   return !filter.states().empty() || filter.completing() || filter.configuring() || filter.stopped() ||
          !filter.holds().empty();

@@ -7,6 +7,7 @@
 #include "client/queries.hpp"
 #include "jobspec/host_file.hpp"
 #include "model/failure.hpp"
+#include "model/job_filter.hpp"
 #include "model/job_state.hpp"
 #include "syntax/hostlist.hpp"
 #include "syntax/times.hpp"
@@ -83,8 +84,7 @@ Status show_steps(Session& session, Subject ids) {
   Result<pb::ListJobs> query = jobs_query(session, ids);
   if (query) {
     query->set_with_steps(true);
-    for (const pb::JobState state : {pb::JOB_RUNNING, pb::JOB_SUSPENDED}) query->mutable_filter()->add_states(state);
-    query->mutable_filter()->set_completing(true);
+    pick_jobs_on_nodes(*query->mutable_filter());
   }
   const StepChoice steps(query.value_or(pb::ListJobs()).filter());
   RecordList list(session, "steps");

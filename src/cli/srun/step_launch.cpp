@@ -9,6 +9,7 @@
 #include "model/mpi_helper.hpp"
 #include "net/socket.hpp"
 #include "syntax/file_pattern.hpp"
+#include "views/table/view.hpp"
 
 namespace spur::cli {
 namespace {
@@ -40,7 +41,7 @@ std::string own_address(const StepLayout& layout) {
 void describe_job(Environment& environment, const StepLayout& layout, const pb::StepGrant& grant) {
   const pb::JobRecord& job = grant.job();
   if (runs_inside(job.id()) && environment.variables().contains("SLURM_JOB_NODELIST")) return;
-  const std::string user = job.user().empty() ? user_name(job.uid()) : job.user();
+  const std::string user = View().user(job.uid(), job.user());
   if (!job.has_het() || !runs_inside(job.het().leader())) {
     remove_allocation_variables(environment);
     std::vector<pb::JobRecord> components;
@@ -166,7 +167,7 @@ pb::StepLaunch launch_for_node(pb::StepLaunch launch, const TaskRecipe& recipe, 
   launch.mutable_mpi()->set_node(node.unique_name);
   if (!copy.empty()) {
     const pb::StepGrant& grant = layout.parts()[node.part].grant;
-    const std::string user = user_name(grant.job().uid());
+    const std::string user = View().user(grant.job().uid(), grant.job().user());
     launch.mutable_process()->set_arguments(
         0, expand_pattern(copy, {grant.job(), user, StepId{grant.step().id()}, node.name, node.index}));
   }

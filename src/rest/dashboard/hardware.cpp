@@ -4,6 +4,7 @@
 #include "cli/free/free_json.hpp"
 #include "cli/scontrol/change_words.hpp"
 #include "cli/top/gpu_document.hpp"
+#include "model/job_filter.hpp"
 #include "rest/job_lines.hpp"
 #include "views/json/documents.hpp"
 #include "views/rows/node_state.hpp"
@@ -90,8 +91,7 @@ Status get_node_page(Call& call) {
   on_node.filter.add_nodes(call.parameter);
   pb::ListJobs query;
   *query.mutable_filter() = on_node.filter;
-  for (const pb::JobState state : {pb::JOB_RUNNING, pb::JOB_SUSPENDED}) query.mutable_filter()->add_states(state);
-  query.mutable_filter()->set_completing(true);
+  pick_jobs_on_nodes(*query.mutable_filter());
   query.set_with_hidden(true);
   std::vector<JsonObject> jobs;
   SPUR_CHECK(visit_queue(call.controller(), query, call.view, [&](const pb::JobInfo& info) {
