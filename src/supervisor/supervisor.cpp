@@ -35,6 +35,9 @@ Supervisor::Supervisor(Loop& loop, UniqueFd link, UniqueFd listener)
 // Only the agent can reach the socket, since its folder is private.
 void Supervisor::accept_callers() {
   while (UniqueFd socket{::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)}) {
+    // The usual buffer is smaller than one piece of a busy task's output. The kernel may allow less than this.
+    constexpr int kSendBufferBytes = 1 << 20;
+    ::setsockopt(socket.get(), SOL_SOCKET, SO_SNDBUF, &kSendBufferBytes, sizeof kSendBufferBytes);
     const auto caller = callers_.insert(callers_.end(), net::plain_connection(loop_, std::move(socket)));
     (*caller)->start({.on_frame = [this, caller](std::string_view frame) { greet(caller, frame); },
                       .on_close = [this, caller](net::Closure /*closure*/) { callers_.erase(caller); }});
