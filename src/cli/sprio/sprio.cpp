@@ -112,16 +112,16 @@ constexpr Field<PriorityRow> kPriorityFields[] = {
      "a job has a row for each of its partitions",
      [](const PriorityRow& r) -> Cell { return r.parts.partition(); }},
     {"Cluster", {'c', "CLUSTER"}, "the cluster's name", [](const PriorityRow& r) -> Cell { return r.view.cluster; }},
-    {"User", {'u', "USER"}, "the job's user", if_job<priority_user>},
-    {"Account", {'o', "ACCOUNT"}, "its account", if_job<priority_account>},
-    {"QOSName", {'n', "QOSNAME"}, "its QOS", if_job<priority_qos>},
+    {"User", {'u', "USER"}, "the job's user", if_job<priority_user>, Trait::kWholeRecord},
+    {"Account", {'o', "ACCOUNT"}, "its account", if_job<priority_account>, Trait::kWholeRecord},
+    {"QOSName", {'n', "QOSNAME"}, "its QOS", if_job<priority_qos>, Trait::kWholeRecord},
     {"Priority", {'Y', "PRIORITY"}, "the sum", if_job<priority_whole>},
     {"PriorityFactor", {'y', "PRIORITY"}, "the sum over the largest that there can be", if_job<priority_fraction>},
     {"Site",
      {'S', "SITE"},
      "what an administrator has added",
      [](const PriorityRow& r) -> Cell { return r.job != nullptr ? r.job->spec().site_factor() : 1; }},
-    {"Nice", {'N', "NICE"}, "what its user has taken off", if_job<priority_nice>},
+    {"Nice", {'N', "NICE"}, "what its user has taken off", if_job<priority_nice>, Trait::kWholeRecord},
     {"Age", {'A', "AGE"}, "for the time that it has waited", weighted_part<&Parts::age>},
     {"AgeFactor", {'a', "AGE"}, "the same, before its weight", factor_of_part<&Parts::age>},
     {"Assoc", {'B', "ASSOC"}, "for its association's Priority", weighted_part<&Parts::association>},
@@ -182,6 +182,8 @@ Result<bool> add_waiting_jobs(ControllerClient& controller, const Sprio& setting
   *query.mutable_filter() = SPUR_TRY(to_filter(settings)).value();
   query.mutable_filter()->add_states(pb::JOB_PENDING);
   query.set_with_priorities(true);
+  // Only the whole record says which of an array's tasks an id has picked.
+  query.set_brief_records(query.filter().jobs().empty() && !table.uses(Trait::kWholeRecord));
   const std::set<std::string> partitions(query.filter().partitions().begin(), query.filter().partitions().end());
   bool any = false;
   SPUR_CHECK(visit_queue(controller, query, view, [&](const pb::JobInfo& info) {

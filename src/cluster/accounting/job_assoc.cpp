@@ -90,7 +90,8 @@ JobAssoc assoc_of(const State& state, const pb::JobRecord& job, const Partition*
                  .qos = spec.qos(),
                  .licenses = spec.licenses(),
                  .reservation = spec.reservation(),
-                 .adjustment = std::int64_t{spec.site_factor()} - spec.nice()};
+                 .site_factor = spec.site_factor(),
+                 .nice = spec.nice()};
   if (spec.has_priority()) assoc.priority = spec.priority();
   if (partition != nullptr) assoc.partition_qos = partition->record.qos();
   if (partition != nullptr && job.nodes().empty()) {

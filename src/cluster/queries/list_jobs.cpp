@@ -20,7 +20,7 @@ constexpr int kPageRows = 500;
 constexpr std::size_t kPageBytes = 4U << 20U;
 constexpr std::size_t kPageJobsLookedAt = 10'000;
 constexpr std::size_t kJobsOfBatch = 50;
-constexpr std::size_t kPriorityBytes = 8;
+constexpr std::size_t kStandingBytes = 24;
 
 class JobPage {
  public:
@@ -73,28 +73,42 @@ class JobPage {
     });
   }
 
-  // Two encoded messages, one after the other, read as one that has the fields of both.
+  // Encoded messages, one after the other, read as one that has the fields of all.
   void add_row(const Job& job) {
     info_.Clear();
     add_circumstances(job, info_);
+    const Queue::Entry* entry = state_.scheduler.queue().find(job.id());
+    const std::string_view packed = entry != nullptr && request_.brief_records() ? "" : packed_or_copied(job);
+    std::string& row = *list_.add_rows();
+    row.reserve(packed.size() + info_.ByteSizeLong() + kStandingBytes);
+    row = packed;
+    info_.AppendToString(&row);
+    if (entry != nullptr) append_standing(*entry, row);
+    bytes_ += row.size();
+  }
+
+  // This gives the packed record if it can be shown as it is. Otherwise it copies the record into `info_`.
+  std::string_view packed_or_copied(const Job& job) {
     const bool trimmed = !request_.filter().jobs().empty() && is_array_remainder(job.record());
     job.pack();
-    const bool is_copied = trimmed || job.packed().empty() || visibility_.may_conceal(job.uid(), job.packed());
-    if (is_copied) {
-      job.glance([&](const pb::JobRecord& record) { *info_.mutable_record() = record; });
-      pb::JobRecord& record = *info_.mutable_record();
-      if (trimmed) *record.mutable_array()->mutable_waiting() = selected_tasks(request_.filter(), record).to_ranges();
-      visibility_.conceal(info_);
+    if (!trimmed && !job.packed().empty() && !visibility_.may_conceal(job.uid(), job.packed())) return job.packed();
+    job.glance([&](const pb::JobRecord& record) { *info_.mutable_record() = record; });
+    pb::JobRecord& record = *info_.mutable_record();
+    if (trimmed) *record.mutable_array()->mutable_waiting() = selected_tasks(request_.filter(), record).to_ranges();
+    visibility_.conceal(info_);
+    return {};
+  }
+
+  // The scheduler has a queued job's present priority, and all else that a brief record needs.
+  void append_standing(const Queue::Entry& entry, std::string& row) {
+    if (!request_.brief_records() && !state_.scheduler.priorities().weighted()) return;
+    pb::JobRecord& record = *standing_.mutable_record();
+    record.set_priority(state_.scheduler.queue().priority_of(entry));
+    if (request_.brief_records()) {
+      record.set_id(number(entry.rank.job));
+      record.mutable_spec()->set_site_factor(entry.shape_queues.front()->assoc().site_factor);
     }
-    const Queue::Entry* entry =
-        state_.scheduler.priorities().weighted() ? state_.scheduler.queue().find(job.id()) : nullptr;
-    if (entry != nullptr) priority_.mutable_record()->set_priority(state_.scheduler.queue().priority_of(*entry));
-    std::string& row = *list_.add_rows();
-    row.reserve(job.packed().size() + info_.ByteSizeLong() + kPriorityBytes);
-    if (!is_copied) row = job.packed();
-    info_.AppendToString(&row);
-    if (entry != nullptr) priority_.AppendToString(&row);
-    bytes_ += row.size();
+    standing_.AppendToString(&row);
   }
 
   void add_circumstances(const Job& job, pb::JobInfo& info) {
@@ -141,7 +155,7 @@ class JobPage {
   pb::JobList& list_;
   QueueFilter filter_;
   pb::JobInfo info_;
-  pb::JobInfo priority_;  // Its record has only the priority, and is kept so that none is made for each row.
+  pb::JobInfo standing_;  // It is kept, so that no record has to be made for each row.
   std::set<std::string> hidden_;
   std::size_t bytes_ = 0;
 };

@@ -36,7 +36,8 @@ struct JobAssoc {
   bool flexible = false;                  // It may take more than its reservation has,
   bool any_nodes = false;                 // or just other nodes.
   std::uint32_t qos_flags = 0;            // Those of its QOS and of its partition's.
-  std::int64_t adjustment = 0;            // To its priority: the site factor, less the nice value.
+  std::int32_t site_factor = 0;           // This is added to its priority,
+  std::int32_t nice = 0;                  // and this is taken off.
   std::optional<std::uint32_t> priority;  // Set outright.
 
   bool has(pb::Qos::Flag flag) const { return (qos_flags & flag) != 0; }

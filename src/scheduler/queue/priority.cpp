@@ -122,7 +122,8 @@ double Priorities::without_age(const Subject& subject) const { return without_ag
 double Priorities::without_age(const Subject& subject, const std::optional<Factors>& factors) const {
   if (subject.assoc.priority) return *subject.assoc.priority;
   const double weighed = factors ? weighted_sum(*factors) : 0;
-  return (weighted_ ? weighed : kOrdinaryPriority) + static_cast<double>(subject.assoc.adjustment);
+  return (weighted_ ? weighed : kOrdinaryPriority) +
+         static_cast<double>(std::int64_t{subject.assoc.site_factor} - subject.assoc.nice);
 }
 
 std::uint32_t Priorities::total(double without_age, std::int64_t since) const {

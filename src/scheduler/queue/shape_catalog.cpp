@@ -43,8 +43,8 @@ std::string owner_key(const QueueRequest& request) {
   Key key;
   for (const QueueRequest::Component& component : request.components) {
     const JobAssoc& assoc = component.assoc;
-    key.add(FMT_COMPILE(" {} {} {} {} {:d}{:d}"), assoc.user, assoc.association, assoc.qos_flags, assoc.adjustment,
-            assoc.flexible, assoc.any_nodes);
+    key.add(FMT_COMPILE(" {} {} {} {} {} {:d}{:d}"), assoc.user, assoc.association, assoc.qos_flags, assoc.site_factor,
+            assoc.nice, assoc.flexible, assoc.any_nodes);
     if (assoc.priority) key.add(FMT_COMPILE("p{}"), *assoc.priority);
     for (const std::string* text :
          {&assoc.account, &assoc.qos, &assoc.partition_qos, &assoc.licenses, &assoc.reservation})

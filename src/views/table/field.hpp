@@ -17,6 +17,7 @@ enum class Trait {
   kWholeQuantity,  // One that is too wide is not cut, and pushes the rest of its row along.
   kWholeHeader,    // The same for the header.
   kForecast,       // The controller has to look ahead for it.
+  kWholeRecord,    // In sprio, a brief record of the job does not have it.
   kTimeAmount,     // In sreport, its column is widened to fit.
   kSplits,         // Nodes that differ in it do not share a row of sinfo.
   kSplitsIfExact,  // The same under --exact; otherwise the row shows their range.

@@ -30,7 +30,7 @@ std::string spell_out(const Allocation& allocation) {
 
 QueueRequest ask_with_nice(const TestNodes& nodes, const Waiting& job, std::int64_t nice) {
   QueueRequest request = nodes.request(job.resources, job.limit);
-  request.components.front().assoc.adjustment = -nice;
+  request.components.front().assoc.nice = static_cast<std::int32_t>(nice);
   return request;
 }
 
