@@ -72,7 +72,9 @@ void Channel::pump() {
 
 void Channel::receive() {
   discard_front(*input_, consumed_);
-  std::array<char, kMostReadBytes> chunk;
+  // This is not on the stack, which a user's limit may keep small.
+  thread_local const auto kRoom = std::make_unique_for_overwrite<std::array<char, kMostReadBytes>>();
+  std::array<char, kMostReadBytes>& chunk = *kRoom;
   // A peer that has yet to prove who it is may send only short frames, and gets little memory.
   const ssize_t count =
       ::recv(socket_.get(), chunk.data(), std::clamp(max_frame_, kChunkBytes, chunk.size()), MSG_DONTWAIT);

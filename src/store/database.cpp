@@ -1,9 +1,10 @@
 #include "store/database.hpp"
-#include "base/text.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <array>
+
+#include "base/text.hpp"
 
 namespace spur::sql {
 

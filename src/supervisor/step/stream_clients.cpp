@@ -1,4 +1,5 @@
 #include "supervisor/step/stream_clients.hpp"
+
 #include <algorithm>
 
 namespace spur::supervisor {
