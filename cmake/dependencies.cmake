@@ -20,8 +20,9 @@ find_package(OpenSSL 3 REQUIRED)
 find_library(TCMALLOC_LIBRARY libtcmalloc_minimal.a REQUIRED)
 # Like protobuf, libyaml is compiled in so that the commands start sooner.
 find_library(YAML_LIBRARY libyaml.a REQUIRED)
-# Of Abseil, only the headers of its containers are used.
+# Of Abseil, only the containers are used. They need this library for the checks of a debugging build.
 find_path(ABSL_INCLUDE_DIR absl/container/btree_set.h REQUIRED)
+find_library(ABSL_LOGGING_LIBRARY libabsl_raw_logging_internal.a REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 find_path(BEAST_INCLUDE_DIR boost/beast.hpp REQUIRED)
 find_path(LIBPQ_INCLUDE_DIR libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)

@@ -11,5 +11,5 @@ spur_library(spur_scheduler
           queue/fit_index.cpp queue/priority.cpp queue/queue.cpp queue/shape.cpp queue/shape_catalog.cpp
           steps/step_layout.cpp steps/step_share.cpp
           topology/leaf_candidates.cpp topology/topology.cpp topology/topology_placement.cpp topology/topology_rules.cpp
-  USES spur_accounts spur_syntax)
+  USES spur_accounts spur_syntax ${ABSL_LOGGING_LIBRARY})
 target_include_directories(spur_scheduler SYSTEM PUBLIC ${ABSL_INCLUDE_DIR})
